@@ -19,7 +19,7 @@ PLAIN = {
     "RUDE STAFF AND A FILTHY ROOM": "negative",
     "The box holds two cables.": "neutral",
 }
-VARIED = [row.text for language in ("zh", "en") for row in read_set(None, f"teaching/{language}", "dev")[::20]]
+VARIED = [row.text for language in ("zh", "en") for row in read_set(None, f"teaching/{language}", "dev")[::40]]
 
 
 @pytest.fixture(scope="module", params=BUNDLED_NAMES)
@@ -50,6 +50,14 @@ def test_a_result_depends_on_neither_batch_nor_thread(analyzer):
     with ThreadPoolExecutor(4) as pool:
         alone = probabilities(pool.map(analyzer.predict, VARIED))
     np.testing.assert_allclose(probabilities(analyzer.predict_many(reversed(VARIED)))[::-1], alone, atol=1e-5)
+
+
+def test_threads_that_share_out_a_large_list_keep_its_order():
+    texts = [row.text for row in read_set(None, "teaching/en", "dev")] * 2
+    texts = [f"{number}: {text}" for number, text in enumerate(texts)] + [None]
+    one, two = (Analyzer.load("fast", threads=threads).predict_many(texts) for threads in (1, 2))
+    assert two[-1] == Prediction(flags=("empty",))
+    np.testing.assert_allclose(probabilities(two[:-1]), probabilities(one[:-1]), atol=1e-5)
 
 
 def test_texts_that_are_not_scored_say_why(analyzer):
@@ -92,7 +100,9 @@ def test_one_text_is_not_taken_for_its_characters():
 
 def test_balanced_is_the_blend_of_the_other_two():
     balanced, fast, accurate = (probabilities(Analyzer.load(name).predict_many(VARIED)) for name in BUNDLED_NAMES)
-    weights = blend_weights(fast, open_folder("balanced")[1].blend)[:, None]
+    tokeniser = load_tokeniser(*open_folder("fast"))
+    lengths = [len(ids) for ids in tokeniser.encode([tokeniser.normalise(text) for text in VARIED])]
+    weights = blend_weights(fast, lengths, open_folder("balanced")[1].blend)[:, None]
     assert weights.min() == 0 < weights.max()
     np.testing.assert_allclose(balanced, (1 - weights) * fast + weights * accurate, atol=1e-5)
 

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from baobian.analysis.explain import Explanation, Span, weigh_words
 from baobian.errors import BaobianError
 from baobian.model.folder import load_tokeniser, open_folder
+from baobian.model.hardware import check_device, share_out, thread_count
 from baobian.model.manifest import Manifest
 from baobian.model.runtime import Runtime
 from baobian.prediction import Prediction
@@ -21,23 +23,42 @@ if TYPE_CHECKING:
 # Enough texts at a time to fill batches, and few enough to bound memory.
 _CHUNK_TEXTS = 4096
 _CHUNK_CHARACTERS = 1_000_000
+_PART_CHARACTERS = 12_000  # what one thread takes at a time
+_PARTS_A_THREAD = 3  # with fewer, one thread would be left to finish alone
 
 
 class Analyzer:
     """A loaded model. Make one with `Analyzer.load`; it is safe to share between threads."""
 
-    def __init__(self, folder: Path, manifest: Manifest, parser: str | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        manifest: Manifest,
+        parser: str | None = None,
+        threads: int | None = None,
+        device: str = "cpu",
+    ) -> None:
+        check_device(device)
+        self._threads = thread_count(threads)
         self._manifest = manifest
         self._tokeniser = load_tokeniser(folder, manifest, parser)
-        self._runtime = Runtime(folder, manifest)
+        self._runtime = Runtime(folder, manifest, device)
 
     @classmethod
-    def load(cls, model: str | os.PathLike[str] = "balanced", *, parser: str | None = None) -> Self:
+    def load(
+        cls,
+        model: str | os.PathLike[str] = "balanced",
+        *,
+        parser: str | None = None,
+        threads: int | None = None,
+        device: str = "cpu",
+    ) -> Self:
         """Open "balanced", "fast", "accurate" or a model folder. Nothing is downloaded.
 
         `parser` is a spaCy pipeline's name or folder, for a model that needs one and can't find its own.
+        `threads` is by default the number of cores, or a container's limit. `device` is "cpu" or "cuda".
         """
-        return cls(*open_folder(model if isinstance(model, str) else Path(model)), parser)
+        return cls(*open_folder(model if isinstance(model, str) else Path(model)), parser, threads, device)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -84,8 +105,9 @@ class Analyzer:
         chosen = None if aspect_set is None else load_set(aspect_set)
         return find_aspects([as_text(text)], chosen, self.predict_many)[0]
 
-    def _score(self, normalised: Sequence[str]) -> list[list[float]]:
-        probabilities: list[list[float]] = self._runtime.probabilities(self._tokeniser.encode(normalised)).tolist()
+    def _score(self, normalised: Sequence[str], threads: int | None = None) -> list[list[float]]:
+        ids = self._tokeniser.encode(normalised)
+        probabilities: list[list[float]] = self._runtime.probabilities(ids, threads or self._threads).tolist()
         return probabilities
 
     def _attention(self, source: str, normalised: str) -> dict[str, tuple[Span, ...]]:
@@ -102,9 +124,20 @@ class Analyzer:
         }
 
     def _predict_chunk(self, texts: list[str]) -> list[Prediction]:
+        """Threads take whole parts, so one tokenises while another is in the network. Like lengths fill batches."""
+        distinct = sorted(dict.fromkeys(texts), key=len, reverse=True)
+        parts = list(in_chunks(distinct, _PART_CHARACTERS))
+        if self._threads == 1 or len(parts) < _PARTS_A_THREAD * self._threads:
+            results = self._predict_distinct(distinct, self._threads)
+        else:
+            by_part = share_out(partial(self._predict_distinct, threads=1), parts, self._threads)
+            results = {text: prediction for part in by_part for text, prediction in part.items()}
+        return [results[text] for text in texts]
+
+    def _predict_distinct(self, texts: list[str], threads: int) -> dict[str, Prediction]:
         results: dict[str, Prediction] = {}
         readable: dict[str, str] = {}
-        for text in dict.fromkeys(texts):
+        for text in texts:
             if reason := reason_to_skip(text):
                 results[text] = Prediction(flags=(reason,))
             elif normalised := self._tokeniser.normalise(text):
@@ -112,10 +145,10 @@ class Analyzer:
             else:  # nothing but a link, a tag or someone else's words
                 results[text] = Prediction(flags=("empty",))
         if readable:
-            probabilities = self._score(list(readable.values()))
+            probabilities = self._score(list(readable.values()), threads)
             for (text, normalised), row in zip(readable.items(), probabilities, strict=True):
                 results[text] = self._prediction(normalised, row)
-        return [results[text] for text in texts]
+        return results
 
     def _prediction(self, normalised: str, probabilities: list[float]) -> Prediction:
         confidence = max(probabilities)

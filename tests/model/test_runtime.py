@@ -18,5 +18,11 @@ def test_windows_hold_the_whole_text_in_near_equal_parts(length, window):
 def test_the_second_networks_say_grows_without_a_step():
     blend = Blend(first="a", second="b", sure=0.9, unsure=0.7, share=0.8)
     confidence = np.array([1, 0.9, 0.9 - 1e-9, 0.8, 0.7, 0.5])
-    weights = blend_weights(np.stack([confidence, 1 - confidence], axis=1), blend)
+    weights = blend_weights(np.stack([confidence, 1 - confidence], axis=1), [1, 2, 3, 40, 50, 60], blend)
     np.testing.assert_allclose(weights, [0, 0, 0, 0.4, 0.8, 0.8], atol=1e-6)
+
+
+def test_doubt_counts_for_more_in_a_short_text():
+    blend = Blend(first="a", second="b", sure=0.9, unsure=0.7, share=0.8, short=20)
+    weights = blend_weights(np.tile([0.9, 0.1], (4, 1)), [200, 20, 10, 1], blend)
+    np.testing.assert_allclose(weights, [0, 0, 0.4, 0.8], atol=1e-6)

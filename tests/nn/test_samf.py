@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baobian import BaobianError
-from baobian.model.runtime import open_session
+from baobian.model.hardware import open_session
 from baobian.nn.embedding import TokenEmbedding
 from baobian.nn.samf import SamfBilstm
 from baobian.nn.samf_channels import SentenceEncoder

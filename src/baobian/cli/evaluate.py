@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from baobian.cli.options import (
     DEFAULT_MODEL,
+    DeviceOption,
     EncodingOption,
     ForceOption,
     GuardFormulasOption,
@@ -21,6 +22,7 @@ from baobian.cli.options import (
     ParserOption,
     SheetOption,
     TextOption,
+    ThreadsOption,
     table_options,
 )
 from baobian.cli.progress import row_progress
@@ -41,6 +43,8 @@ def evaluate(
     encoding: EncodingOption = None,
     model: ModelOption = DEFAULT_MODEL,
     parser: ParserOption = None,
+    threads: ThreadsOption = None,
+    device: DeviceOption = "cpu",
     as_json: JsonOption = False,
     errors: Annotated[
         Path | None, Option(metavar="OUT", help="Write the rows that the model got wrong: .csv, .tsv, .jsonl or .xlsx.")
@@ -56,7 +60,7 @@ def evaluate(
 
     if errors is not None:
         check_output(errors, force=force)
-    analyzer = Analyzer.load(model, parser=parser)
+    analyzer = Analyzer.load(model, parser=parser, threads=threads, device=device)
     options = table_options(text=text, label=label, label_map=label_map, sheet=sheet, encoding=encoding)
     reviews = open_reviews(file, options)
     with row_progress(len(reviews.table)) as advance:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from baobian.cli.options import DEFAULT_MODEL, JsonOption, ModelOption, ParserOption
+from baobian.cli.options import DEFAULT_MODEL, DeviceOption, JsonOption, ModelOption, ParserOption, ThreadsOption
 from baobian.tables.cells import shown
 
 if TYPE_CHECKING:
@@ -28,6 +28,8 @@ def explain(
     text: Annotated[str, Argument(metavar="TEXT", help="One text, in quotes.")],
     model: ModelOption = DEFAULT_MODEL,
     parser: ParserOption = None,
+    threads: ThreadsOption = None,
+    device: DeviceOption = "cpu",
     as_json: JsonOption = False,
 ) -> None:
     """Show the words that decided a text's label."""
@@ -35,7 +37,7 @@ def explain(
 
     from baobian.analyzer import Analyzer
 
-    explanation = Analyzer.load(model, parser=parser).explain(text)
+    explanation = Analyzer.load(model, parser=parser, threads=threads, device=device).explain(text)
     if as_json:
         record = json.dumps(asdict(explanation), ensure_ascii=False)
         print(_HIGH_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", record))

@@ -14,6 +14,10 @@ ParserOption = Annotated[
     str | None,
     Option("--parser", metavar="PIPELINE", help="A spaCy pipeline's name or folder, for models that read syntax."),
 ]
+ThreadsOption = Annotated[
+    int | None, Option("--threads", metavar="N", min=1, help="Default: one for each core, within a container's limit.")
+]
+DeviceOption = Annotated[str, Option("--device", metavar="NAME", help="cpu, or cuda with onnxruntime-gpu.")]
 TextOption = Annotated[
     list[str] | None,
     Option("--text", metavar="COLUMN", help="The column of texts, by name or number. Repeat it to join several."),

@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from baobian.cli.options import DEFAULT_MODEL, AspectSetOption, AspectsOption, ModelOption, ParserOption
+from baobian.cli.options import (
+    DEFAULT_MODEL,
+    AspectSetOption,
+    AspectsOption,
+    DeviceOption,
+    ModelOption,
+    ParserOption,
+    ThreadsOption,
+)
 from baobian.prediction import Prediction
 from baobian.tables.cells import shown
 
@@ -29,6 +37,8 @@ def predict(
     ] = None,
     model: ModelOption = DEFAULT_MODEL,
     parser: ParserOption = None,
+    threads: ThreadsOption = None,
+    device: DeviceOption = "cpu",
     aspects: AspectsOption = False,
     aspect_set: AspectSetOption = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each text.")] = False,
@@ -42,7 +52,7 @@ def predict(
         from baobian.analysis.aspects import find_aspects, load_set
 
         chosen = None if aspect_set is None else load_set(aspect_set)
-    analyzer = Analyzer.load(model, parser=parser)
+    analyzer = Analyzer.load(model, parser=parser, threads=threads, device=device)
     for batch in [texts] if texts else _arriving_lines():
         found = find_aspects(batch, chosen, analyzer.predict_many) if with_aspects else [None] * len(batch)
         for text, prediction, judged in zip(batch, analyzer.predict_many(batch), found, strict=True):

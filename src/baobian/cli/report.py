@@ -12,6 +12,7 @@ from typer import Argument, Option
 from baobian.cli.options import (
     DEFAULT_MODEL,
     AspectSetOption,
+    DeviceOption,
     EncodingOption,
     ForceOption,
     LabelMapOption,
@@ -19,6 +20,7 @@ from baobian.cli.options import (
     ParserOption,
     SheetOption,
     TextOption,
+    ThreadsOption,
     table_options,
 )
 from baobian.cli.progress import row_progress
@@ -71,6 +73,8 @@ def report(
     encoding: EncodingOption = None,
     model: ModelOption = DEFAULT_MODEL,
     parser: ParserOption = None,
+    threads: ThreadsOption = None,
+    device: DeviceOption = "cpu",
     force: ForceOption = False,
 ) -> None:
     """Write a page on what people complain about, in which group, and whether it is getting worse."""
@@ -94,7 +98,7 @@ def report(
         stars=stars,
         keep_duplicates=keep_duplicates,
     )
-    analyzer = Analyzer.load(model, parser=parser)
+    analyzer = Analyzer.load(model, parser=parser, threads=threads, device=device)
     export = read_export(files, options, LabelSet(analyzer.labels, analyzer.polarities))
     with row_progress(len(export.entries)) as advance:
         unit = cast("Unit | None", period)

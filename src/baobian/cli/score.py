@@ -10,6 +10,7 @@ from baobian.cli.options import (
     DEFAULT_MODEL,
     AspectSetOption,
     AspectsOption,
+    DeviceOption,
     EncodingOption,
     ForceOption,
     GuardFormulasOption,
@@ -17,6 +18,7 @@ from baobian.cli.options import (
     ParserOption,
     SheetOption,
     TextOption,
+    ThreadsOption,
     table_options,
 )
 from baobian.cli.progress import row_progress
@@ -32,6 +34,8 @@ def score(
     encoding: EncodingOption = None,
     model: ModelOption = DEFAULT_MODEL,
     parser: ParserOption = None,
+    threads: ThreadsOption = None,
+    device: DeviceOption = "cpu",
     aspects: AspectsOption = False,
     aspect_set: AspectSetOption = None,
     prefix: Annotated[str, Option(metavar="TEXT", help="Put this before the names of the new columns.")] = "",
@@ -46,7 +50,7 @@ def score(
     from baobian.tables.writing import check_output
 
     check_output(output, force=force)
-    analyzer = Analyzer.load(model, parser=parser)
+    analyzer = Analyzer.load(model, parser=parser, threads=threads, device=device)
     reviews = open_reviews(file, table_options(text=text, sheet=sheet, encoding=encoding))
     extra = []
     if aspects or aspect_set is not None:

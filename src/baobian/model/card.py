@@ -21,7 +21,8 @@ def _blocks(manifest: Manifest) -> Iterator[str]:
         for name, network in manifest.networks.items()
     ]
     if blend:
-        facts.append(f"`{blend.second}` is blended in where the confidence of `{blend.first}` is below {blend.sure:g}")
+        doubt = f"`{blend.second}` is blended in where the confidence of `{blend.first}` is below {blend.sure:g}"
+        facts.append(f"{doubt}, and sooner in texts of under {blend.short} tokens" if blend.short else doubt)
     if manifest.parser:
         facts.append(f"Needs the spaCy pipeline {escape(manifest.parser.name)} {escape(manifest.parser.version)}")
     facts += [

@@ -73,8 +73,7 @@ def check_destination(folder: Path, *, force: bool) -> None:
 def write_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes], *, force: bool = False) -> None:
     """Write the files with their manifest and card beside `folder`, then move them into place."""
     check_destination(folder, force=force)
-    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in sorted(files.items())}
-    manifest = msgspec.structs.replace(manifest, checksums=checksums)
+    manifest = with_checksums(manifest, files)
     contents = {**files, manifests.FILE: encode_manifest(manifest), CARD: render_card(manifest).encode()}
     folder = folder.resolve()
     fresh, old = (folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.{role}") for role in ("new", "old"))
@@ -94,6 +93,11 @@ def write_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes], *
     finally:
         shutil.rmtree(fresh, ignore_errors=True)
     shutil.rmtree(old, ignore_errors=True)
+
+
+def with_checksums(manifest: Manifest, files: Mapping[str, bytes]) -> Manifest:
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in sorted(files.items())}
+    return msgspec.structs.replace(manifest, checksums=checksums)
 
 
 def _verify(folder: Path, manifest: Manifest) -> None:

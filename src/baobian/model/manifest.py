@@ -38,13 +38,17 @@ class Network(Struct, frozen=True, kw_only=True):
 
 
 class Blend(Struct, frozen=True, kw_only=True):
-    """`second` joins in as the confidence of `first` falls from `sure` to `unsure`, where its weight is `share`."""
+    """`second` joins in as the confidence of `first` falls from `sure` to `unsure`, where its weight is `share`.
+
+    A text of fewer than `short` tokens costs `second` little, so the doubt of `first` counts `short / tokens` times.
+    """
 
     first: str
     second: str
     sure: Share
     unsure: Share
     share: Share
+    short: Annotated[int, Meta(ge=0)] = 0
     scores: Figures = {}
 
 

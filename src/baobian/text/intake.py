@@ -16,6 +16,8 @@ def as_text(value: object) -> str:
     # pandas' missing values are known by name, so that pandas need not be installed.
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return ""
+    if hasattr(value, "as_py"):  # an item of an Arrow column
+        return as_text(value.as_py())
     if isinstance(value, Number):
         return str(value) if value == value else ""
     if isinstance(value, Iterable):

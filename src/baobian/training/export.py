@@ -12,7 +12,7 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from baobian.errors import BaobianError
-from baobian.model.runtime import open_session
+from baobian.model.hardware import open_session
 from baobian.nn.classifier import TextNetwork
 from baobian.text.tokeniser import TokenIds
 from baobian.training.examples import pad
