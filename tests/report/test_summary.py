@@ -80,6 +80,11 @@ def test_short_files_give_short_honest_reports(report, table):
     assert report(table("text,date,stars", [["系统默认评论", "2026-01-01", 5]]), "--by", "file").kinds == ["nothing"]
 
 
+def test_many_uncertain_verdicts_are_owned_up_to_at_the_top(report, table):
+    assert report(table("text", ["maybe good"] * 10 + ["good"] * 20)).kinds[:2] == ["overall", "doubtful"]
+    assert "doubtful" not in report(table("text", ["maybe good"] * 9 + ["good"] * 21)).kinds
+
+
 def test_a_complaint_is_counted_once_and_only_if_sure(report, table):
     texts = ["slow delivery. Such bad delivery.", "good, but the price is bad", "good, but maybe the price is bad"]
     assert report(table("text", texts)).counted("complaints") == {"delivery": 1, "price": 1}

@@ -13,6 +13,7 @@ from baobian.report.wording import Wording, shortened
 
 _NAMED = 3
 _MOST_OF_A_KIND = 2
+_DOUBTFUL_SHARE = 1 / 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,9 @@ class _Writer:
         whole = self.summary.whole
         values = {"scored": whole.scored, "negative": whole.negative, "positive": whole.positive}
         yield self._finding("few" if whole.small else "overall", "plain", "negative", whole.negative.count, **values)
+        uncertain = self.summary.flags.get("uncertain", 0)
+        if not whole.small and uncertain >= _DOUBTFUL_SHARE * whole.scored:
+            yield self._finding("doubtful", "plain", "uncertain", uncertain, n=uncertain, scored=whole.scored)
 
     def labels(self) -> Iterator[Finding]:
         whole = self.summary.whole
