@@ -1,6 +1,7 @@
 """`baobian compare`."""
 
 import logging
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -56,6 +57,8 @@ def compare(
     from baobian.reviews import read_labelled
 
     require_extra("train", "Comparing")
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise BaobianError("A comparison times its runs, each in one process.\nStart it without torchrun.")
     if (test is None) == (folds is None):
         raise BaobianError("A comparison needs one way to measure.\nGive either --test FILE or --folds N.")
     options = table_options(text=text, label=label, label_map=label_map, sheet=sheet, encoding=encoding)

@@ -58,6 +58,7 @@ def train(
     vectors: VectorsOption = None,
     parser: ParserOption = None,
     seed: Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="One seed gives one model.")] = 0,
+    device: Annotated[str | None, Option(metavar="NAME", help="cpu, cuda or mps. Default: the fastest.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from where the same command was stopped.")] = False,
     text: TextOption = None,
     label: LabelOption = None,
@@ -92,7 +93,9 @@ def train(
     described += [
         f"Checked and calibrated on {len(dev_data.texts):,} {'rows' if dev else 'others'} of {(dev or file).name}."
     ]
-    trained = train_model(begin(plan, data), data, dev_data, seed=seed, data=described, checkpoint=checkpoint)
+    trained = train_model(
+        begin(plan, data), data, dev_data, seed=seed, data=described, checkpoint=checkpoint, device=device
+    )
     write_folder(output, trained.manifest, trained.files, force=force)
     checkpoint.unlink()
 
@@ -123,5 +126,5 @@ def _checkpoint_for(folder: Path, *, resume: bool, force: bool) -> Path:
     elif checkpoint.exists() and not resume:
         if not force:
             raise BaobianError(f"A stopped run left {checkpoint}.\nGo on with --resume, or start again with --force.")
-        checkpoint.unlink()
+        checkpoint.unlink(missing_ok=True)  # under torchrun, another process may have been first
     return checkpoint

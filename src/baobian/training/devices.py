@@ -1,14 +1,23 @@
 """Where training runs, and in what precision."""
 
+import os
 from functools import cache
 
 import torch
 
+from baobian.errors import BaobianError
 
-def best_device() -> torch.device:
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+def choose_device(name: str | None = None) -> torch.device:
+    """By default, the fastest that there is. Under torchrun, each process takes a GPU of its own."""
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if "LOCAL_RANK" in os.environ:
+        present["mps"] = False  # it has no way to share gradients
+    usable = [kind for kind, is_present in present.items() if is_present]
+    kind = name or usable[0]
+    if kind not in usable:
+        raise BaobianError(f"Training can't use the device {name!r} here.\nName one of: {', '.join(usable)}.")
+    return torch.device(kind, int(os.environ.get("LOCAL_RANK", 0))) if kind == "cuda" else torch.device(kind)
 
 
 @cache

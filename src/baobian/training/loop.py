@@ -11,13 +11,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from baobian.errors import BaobianError
 from baobian.nn.classifier import TextNetwork
+from baobian.training import processes
 from baobian.training.checkpoint import Check, Checkpoint, Progress, RunState, fingerprint
-from baobian.training.devices import best_device, has_bfloat16
+from baobian.training.devices import choose_device, has_bfloat16
 from baobian.training.examples import Batch, Examples, Indices
 from baobian.training.recipe import LoopSettings, Recipe
 
@@ -29,14 +30,22 @@ _MAX_GRADIENT_NORM = 1.0
 
 
 def fit(
-    model: TextNetwork, recipe: Recipe, train: Examples, dev: Examples, *, seed: int, checkpoint: Path | None = None
+    model: TextNetwork,
+    recipe: Recipe,
+    train: Examples,
+    dev: Examples,
+    *,
+    seed: int,
+    checkpoint: Path | None = None,
+    device: torch.device | None = None,
 ) -> list[Check]:
     """Train `model`, and leave it on the CPU with the weights that did best on `dev`.
 
     If `checkpoint` exists, the run goes on from it, to the same result as one that was never stopped.
+    Several processes share out each batch, so a recipe means the same for any number of them.
     """
     saved = Checkpoint(checkpoint, fingerprint((recipe, seed), train, dev)) if checkpoint else None
-    return _Run(model, recipe.training, train, dev, seed, saved).finish()
+    return _Run(model, recipe.training, train, dev, seed, saved, device or choose_device()).finish()
 
 
 class _Run:
@@ -48,9 +57,10 @@ class _Run:
         dev: Examples,
         seed: int,
         checkpoint: Checkpoint | None,
+        device: torch.device,
     ) -> None:
-        self.device = best_device()
-        self.model = model.to(self.device)
+        self.device, self.model = device, model.to(device)
+        self.replica = processes.replicated(self.model)
         self.settings, self.train, self.dev, self.seed, self.checkpoint = settings, train, dev, seed, checkpoint
         self.epoch_steps = math.ceil(len(train) / settings.batch_size)
         self.total_steps = self.epoch_steps * settings.epochs
@@ -61,6 +71,10 @@ class _Run:
         if checkpoint and checkpoint.path.exists():
             checkpoint.restore(self.state)
             logger.info("Resuming at step %d of %d.", self.state.progress.step, self.total_steps)
+        # Else a process that could not see the checkpoint would wait for ever on steps that the others skip.
+        step = self.state.progress.step
+        if processes.summed(torch.tensor([step], device=device)).item() != step * processes.count():
+            raise BaobianError("Only some processes found the checkpoint.\nWrite to a folder that all machines share.")
 
     def finish(self) -> list[Check]:
         progress = self.state.progress
@@ -85,26 +99,27 @@ class _Run:
 
     def _step(self, rows: Indices) -> None:
         started, optimiser, progress = time.perf_counter(), self.state.optimiser, self.state.progress
-        torch.manual_seed(int(np.random.SeedSequence([self.seed, progress.step]).generate_state(1)[0]))
+        rank, n_processes = processes.rank(), processes.count()
+        torch.manual_seed(int(np.random.SeedSequence([self.seed, progress.step]).generate_state(n_processes)[rank]))
         for group in optimiser.param_groups:
             group["lr"] = group["peak_lr"] * _schedule(progress.step, self.total_steps, self.settings.warmup)
-        batch = self.train.batch(rows, self.settings.window, self.device)
-        self.model.train()
-        loss = functional.cross_entropy(
-            self._logits(batch), batch.targets, label_smoothing=self.settings.label_smoothing
-        )
-        if not loss.isfinite():
+        own = rows[rank::n_processes]
+        # A process with no rows must still take part in the step. Its loss counts for nothing.
+        batch = self.train.batch(own if len(own) else rows[:1], self.settings.window, self.device)
+        self.replica.train()
+        logits = self._logits(self.replica, batch)
+        loss = functional.cross_entropy(logits, batch.targets, label_smoothing=self.settings.label_smoothing)
+        (loss * (n_processes * len(own) / len(rows))).backward()  # type: ignore[no-untyped-call]
+        if not torch.nn.utils.clip_grad_norm_(self.state.weights.values(), _MAX_GRADIENT_NORM).isfinite():
             raise BaobianError("Training diverged: the loss is not a number.\nLower it with --set learning_rate=...")
-        loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(self.state.weights.values(), _MAX_GRADIENT_NORM)
         optimiser.step()
         optimiser.zero_grad()
         progress.step += 1
         progress.seconds += time.perf_counter() - started
 
-    def _logits(self, batch: Batch) -> Tensor:
+    def _logits(self, model: nn.Module, batch: Batch) -> Tensor:
         with self._autocast():
-            logits: Tensor = self.model(batch.tokens, batch.mask)
+            logits: Tensor = model(batch.tokens, batch.mask)
         return logits.float() + batch.offsets
 
     def _autocast(self) -> AbstractContextManager[object]:
@@ -119,11 +134,16 @@ class _Run:
     def _check(self) -> None:
         self.model.eval()
         loss = right = 0.0
-        for rows in self.dev.sorted_batches(self.settings.batch_size, np.arange(len(self.dev))):
+        own = np.arange(processes.rank(), len(self.dev), processes.count())
+        for rows in self.dev.sorted_batches(self.settings.batch_size, own):
             batch = self.dev.batch(rows, self.settings.window, self.device)
-            logits = self._logits(batch)
+            logits = self._logits(self.model, batch)
             loss += functional.cross_entropy(logits, batch.targets, reduction="sum").item()
             right += (logits.argmax(dim=1) == batch.targets.argmax(dim=1)).sum().item()
+        if processes.count() > 1:
+            loss, right = processes.summed(
+                torch.tensor([loss, right], dtype=torch.float64, device=self.device)
+            ).tolist()
         progress = self.state.progress
         check = Check(progress.step / self.epoch_steps, progress.seconds, loss / len(self.dev), right / len(self.dev))
         progress.checks.append(check)
@@ -140,7 +160,7 @@ class _Run:
         self.reported_at = time.monotonic()
 
     def _save(self) -> None:
-        if self.checkpoint:
+        if self.checkpoint and processes.rank() == 0:
             self.checkpoint.save(self.state)
         self.saved_at = time.monotonic()
 

@@ -16,8 +16,10 @@ from baobian.reviews import LabelledTexts
 from baobian.tables.cells import counted
 from baobian.text.parsed import ParsedTokeniser
 from baobian.text.tokeniser import Tokeniser
+from baobian.training import processes
 from baobian.training.calibration import fit_temperature, uncertainty_threshold
 from baobian.training.checkpoint import Check
+from baobian.training.devices import choose_device
 from baobian.training.examples import Examples
 from baobian.training.export import export_graph
 from baobian.training.loop import fit
@@ -49,8 +51,9 @@ def train_model(
     seed: int,
     data: Sequence[str] = (),
     checkpoint: Path | None = None,
+    device: str | None = None,
 ) -> Trained:
-    """`data` describes the texts, for the card."""
+    """`data` describes the texts, for the card. Under torchrun, every process but the first exits after the loop."""
     recipe, tokeniser, settings = start.recipe, start.tokeniser, start.recipe.training
     train_examples, dev_examples = encode(train, tokeniser), encode(dev, tokeniser)
     for origin in start.origins:
@@ -59,7 +62,11 @@ def train_model(
         f"Training {recipe.architecture} on {counted(len(train.texts), 'row')} for up to "
         f"{counted(settings.epochs, 'epoch')}, in batches of {settings.batch_size}, and checking on {len(dev.texts):,}."
     )
-    checks = fit(start.model, recipe, train_examples, dev_examples, seed=seed, checkpoint=checkpoint)
+    chosen = choose_device(device)
+    with processes.joined(chosen):
+        checks = fit(start.model, recipe, train_examples, dev_examples, seed=seed, checkpoint=checkpoint, device=chosen)
+        if processes.rank() > 0:
+            raise SystemExit(0)
 
     logger.info("Exporting and calibrating.")
     graph, network = export_graph(start.model, dev_examples.ids, settings.window), describe(recipe, _GRAPH)
