@@ -10,7 +10,7 @@ demo: $(VENV)/.base
 	$(BIN)/baobian report examples/reviews.csv -o demo/report.html --by product --force
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -q -m "not browser"
+	$(BIN)/pytest -q -m "not browser and not spark"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check
@@ -30,5 +30,5 @@ $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
 	@touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) ".[train,syntax,dev]"
+	$(INSTALL) ".[train,syntax,serve,spark,dev]"
 	@touch $@ $(VENV)/.base

@@ -19,7 +19,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.inputs import Row, common_options, read_split
+from benchmarks.inputs import Row, common_options, read_split, show
 
 LARGE_CATEGORY = 200
 THINNED_SHARE = 0.05
@@ -112,7 +112,7 @@ def main() -> None:
         print("| Figure | Measured |\n| --- | --: |")
         for measure, rows in [(category_shares, labelled), (rare_complaints, labelled), (costs, many)]:
             for name, value in measure(bench, rows) if rows else ():
-                print(f"| {name} | {value} |", flush=True)
+                show(name, value)
 
 
 if __name__ == "__main__":

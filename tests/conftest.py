@@ -1,6 +1,9 @@
+import os
+import shutil
 from typing import NamedTuple
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from baobian.cli import main
 
@@ -28,3 +31,11 @@ def baobian(capsys):
         return Outcome(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = os.environ.get("BAOBIAN_TEST_CHROMIUM") or shutil.which("chromium")
+    assert chromium, "Install Chromium, or name it in BAOBIAN_TEST_CHROMIUM."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])

@@ -1,6 +1,7 @@
 """Sentiment analysis for Chinese and English.
 
-The public interface is what this module and `baobian.nn` export, and the command line. Every other module is private.
+The public interface is what this module, `baobian.nn` and `baobian.integrations` export, the command line and the
+server's routes. Every other module is private.
 """
 
 from typing import TYPE_CHECKING

@@ -5,6 +5,9 @@ from importlib.util import find_spec
 _EXTRAS = {
     "train": ("torch", "onnx", "safetensors", "gensim", "sklearn"),
     "syntax": ("spacy",),
+    "serve": ("fastapi", "uvicorn", "prometheus_client"),
+    "spark": ("pyspark", "pyarrow", "pandas"),
+    "sklearn": ("sklearn",),
 }
 
 

@@ -1,20 +1,9 @@
 """The page in headless Chromium. Every test also fails on a console message, a script error, an alert or a request."""
 
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = os.environ.get("BAOBIAN_TEST_CHROMIUM") or shutil.which("chromium")
-    assert chromium, "Install Chromium, or name it in BAOBIAN_TEST_CHROMIUM."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture

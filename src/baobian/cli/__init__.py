@@ -2,13 +2,14 @@
 
 import io
 import logging
+import os
 import sys
 from typing import Annotated
 
 import typer
 
 import baobian
-from baobian.cli import compare, evaluate, explain, info, predict, report, score, train
+from baobian.cli import compare, evaluate, explain, info, predict, report, score, serve, train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(predict.predict)
@@ -18,6 +19,7 @@ app.command()(explain.explain)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(compare.compare)
+app.command()(serve.serve)
 app.command()(info.info)
 
 
@@ -39,7 +41,8 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):  # on Windows a pipe is in the local code page, which lacks Chinese
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logger, notices = logging.getLogger("baobian"), logging.StreamHandler()
-    logger.setLevel(logging.INFO)
+    is_follower = "TORCHELASTIC_RUN_ID" in os.environ and os.environ["RANK"] != "0"  # the first process speaks for all
+    logger.setLevel(logging.ERROR if is_follower else logging.INFO)
     logger.addHandler(notices)
     try:
         app(arguments, prog_name="baobian")

@@ -1,0 +1,139 @@
+"""The bodies of requests and replies. Their docstrings and descriptions appear in the OpenAPI spec."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from baobian.server import limits
+
+Texts = Annotated[list[str], Field(max_length=limits.TEXTS)]
+OneText = Annotated[list[str], Field(min_length=1, max_length=1)]
+SetName = Literal["shops", "food", "hotels", "electronics", "apps", "general"]  # never a path on the server
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+
+class Parameters(_Request):
+    top_k: Annotated[int, Field(ge=1, strict=False)] | None = None
+    function_to_apply: Literal["softmax"] | None = None
+
+
+class Classify(_Request):
+    """As Hugging Face's inference API has it."""
+
+    inputs: str | Texts
+    parameters: Parameters | None = None
+
+
+class Predict(_Request):
+    """As Text Embeddings Inference has it. A long text is read whole, so `truncate` changes nothing."""
+
+    inputs: str | OneText | Annotated[list[OneText], Field(min_length=1, max_length=limits.TEXTS)]
+    truncate: bool | None = None
+    raw_scores: Annotated[bool, Field(json_schema_extra={"const": False})] = False
+
+    @field_validator("raw_scores")
+    @classmethod
+    def _refuse_logits(cls, wanted: bool) -> bool:
+        if wanted:
+            raise ValueError("scores are always probabilities. Leave it out")
+        return wanted
+
+    @field_validator("inputs", mode="before")
+    @classmethod
+    def _refuse_pairs(cls, inputs: Any) -> Any:
+        for item in [inputs, *inputs[: limits.TEXTS]] if isinstance(inputs, list) else ():
+            if isinstance(item, list) and len(item) > 1 and isinstance(item[0], str):
+                raise ValueError(
+                    "texts in one list are a sentence pair, which this model does not read. "
+                    'Send a batch as [["a"], ["b"]]'
+                )
+        return inputs
+
+
+class Analyze(_Request):
+    """A null or blank text is flagged `empty`."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        json_schema_extra={
+            "if": {"properties": {"explain": {"const": True}}, "required": ["explain"]},
+            "then": {"properties": {"texts": {"maxItems": limits.EXPLAINED_TEXTS}}},
+        },
+    )
+
+    texts: Annotated[list[str | None], Field(max_length=limits.TEXTS)]
+    aspects: Annotated[bool, Field(description="Also judge each aspect.")] = False
+    aspect_set: Annotated[SetName | None, Field(description="Judge the aspects of this set.")] = None
+    explain: Annotated[bool, Field(description="Also weigh each word.")] = False
+
+    @model_validator(mode="after")
+    def _limit_explanations(self) -> Self:
+        if self.explain and len(self.texts) > limits.EXPLAINED_TEXTS:
+            raise ValueError(f"`explain` takes at most {limits.EXPLAINED_TEXTS} texts, not {len(self.texts)}")
+        return self
+
+
+class LabelScore(BaseModel):
+    label: str
+    score: Annotated[float, Field(description="The label's probability.")]
+
+
+class Verdict(BaseModel):
+    """`label` is null where the text was not scored, and `flags` says why."""
+
+    label: str | None
+    confidence: float | None
+    score: Annotated[float | None, Field(description="From -1 to 1; null where the labels have no order.")]
+    probabilities: dict[str, float]
+    flags: list[str]
+
+
+class Words(BaseModel):
+    """Offsets count the code points of the text as it was sent."""
+
+    text: str
+    start: int
+    end: int
+
+
+class JudgedAspect(Words):
+    aspect: str
+    prediction: Verdict
+    term_start: int
+    term_end: int
+
+
+class WeighedWord(Words):
+    weight: Annotated[float, Field(description="In log-odds; positive where the word supports the label.")]
+
+
+class Result(Verdict):
+    aspects: list[JudgedAspect] = []
+    spans: list[WeighedWord] = []
+
+
+class Results(BaseModel):
+    results: list[Result]
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+
+
+class Info(BaseModel):
+    model_id: str
+    version: str
+    labels: list[str]
+    polarities: list[float] | None
+    max_body_bytes: int
+    max_texts: int
+    max_explained_texts: int
+    max_characters: int
+
+
+class Failure(BaseModel):
+    error: str
+    error_type: str

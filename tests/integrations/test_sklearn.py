@@ -1,0 +1,100 @@
+import subprocess
+import sys
+
+import joblib
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+
+from baobian import Analyzer, BaobianError
+from baobian.integrations.sklearn import SentimentClassifier
+from tests.toy_data import QUICK, SMALL, reviews
+
+TEXTS, TARGETS = reviews().texts, reviews().targets
+NAMES = np.array(["差评", "好评"])[TARGETS]  # sorted, the positive one comes first
+FOLDS = StratifiedKFold(2, shuffle=True, random_state=0)
+
+
+def small(**options):
+    return SentimentClassifier(arch="cnn", settings=dict(each.split("=") for each in QUICK + SMALL["cnn"]), **options)
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return small().fit(pd.Series([*TEXTS, None], index=range(100, 173)), pd.Series([*NAMES, "好评"]))
+
+
+def test_the_columns_follow_the_sorted_classes(fitted):
+    assert list(fitted.classes_) == ["好评", "差评"]
+    assert list(fitted.predict(["the soup was lovely", "the bed was awful"])) == ["好评", "差评"]
+    good, blank = fitted.predict_proba(["the soup was lovely", ""])
+    assert good[0] > 0.5
+    assert good.sum() == pytest.approx(1)
+    assert blank == pytest.approx([37 / 73, 36 / 73])
+
+
+def test_a_pickle_predicts_elsewhere_without_torch(fitted, tmp_path):
+    joblib.dump(fitted, tmp_path / "model.joblib")
+    script = "import sys, joblib; print(joblib.load(sys.argv[1]).predict_proba(['bad'])[0, 0], 'torch' in sys.modules)"
+    share, has_torch = subprocess.check_output([sys.executable, "-c", script, tmp_path / "model.joblib"]).split()
+    assert (float(share), has_torch) == (pytest.approx(fitted.predict_proba(["bad"])[0, 0]), b"False")
+
+
+def test_it_saves_an_ordinary_folder_and_wraps_one(fitted, tmp_path):
+    fitted.save(tmp_path / "model")
+    assert Analyzer.load(tmp_path / "model").predict("lovely").score > 0
+    wrapped = SentimentClassifier(tmp_path / "model", train=False).fit(TEXTS, TARGETS)
+    np.testing.assert_allclose(wrapped.predict_proba(TEXTS), fitted.predict_proba(TEXTS)[:, ::-1])
+
+
+def test_a_clone_has_the_settings_and_no_model(fitted):
+    assert clone(fitted).get_params() == fitted.get_params()
+    with pytest.raises(NotFittedError):
+        clone(fitted).predict(["good"])
+
+
+def test_a_grid_search_over_a_pipeline_finds_the_rate_that_learns():
+    pipeline = make_pipeline(ColumnTransformer([("text", "passthrough", ["review"])]), small())
+    grid = {"sentimentclassifier__learning_rate": np.array([1e-9, 1e-2])}
+    search = GridSearchCV(pipeline, grid, cv=FOLDS, scoring="neg_log_loss", refit=False, error_score="raise")
+    search.fit(pd.DataFrame({"id": range(len(TEXTS)), "review": TEXTS}), TARGETS)
+    assert search.best_index_ == 1
+
+
+def test_a_bundled_model_is_cross_validated_as_it_is():
+    assert min(cross_val_score(SentimentClassifier("fast", train=False), TEXTS, NAMES, cv=FOLDS)) > 0.9
+
+
+def test_it_fine_tunes_a_bundled_model_for_any_labels():
+    topics = [int("food" in text or "soup" in text) + 7 for text in TEXTS]
+    assert SentimentClassifier("fast", learning_rate=0.01, epochs=8).fit(TEXTS, topics).score(TEXTS, topics) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("texts", "labels", "train", "cause"),
+    [
+        (TEXTS, ["good"] * len(TEXTS), True, "one class"),
+        (TEXTS, np.array(["Positive", "positive"])[TARGETS], True, "Merge them"),
+        (TEXTS, np.array(["cats", "dogs"])[TARGETS], False, "labels that the model lacks"),
+        (np.ones((len(TEXTS), 3)), TARGETS, True, "3 columns"),
+        ([None] * len(TEXTS), TARGETS, True, "no text"),
+    ],
+)
+def test_what_cannot_be_fitted_says_why(texts, labels, train, cause):
+    with pytest.raises(BaobianError, match=cause):
+        SentimentClassifier("fast", train=train).fit(texts, labels)
+
+
+@pytest.mark.parametrize("column", [pd.Series, pl.Series, pa.array])
+def test_predict_many_takes_a_column_and_its_results_make_a_frame(column):
+    predictions = Analyzer.load("fast").predict_many(column([None, "Love it", "質量太差"]))
+    assert list(pd.DataFrame(predictions)["label"].fillna("-")) == ["-", "positive", "negative"]
+    frame = pl.DataFrame(predictions)
+    assert frame["label"].to_list() == [None, "positive", "negative"]
