@@ -14,7 +14,7 @@ from bundling.card import DATA, notes
 from bundling.corpora import LABELS
 from bundling.mix import SEED, UNSEEN
 from bundling.stages import Stage
-from bundling.tuning import DevSet, blended, choose_blend, choose_temperature, run_dev_sets
+from bundling.tuning import DevSet, choose_blend, choose_temperature, run_dev_sets
 
 NETWORKS = ("fast", "accurate")
 
@@ -30,7 +30,9 @@ def assemble(data: Path, work: Path, folder: Path) -> None:
         scores = _figures(sets, answers[name])
         networks[name] = replace(stage.network, graph=f"{name}.onnx", temperature=temperature, scores=scores)
     blend = choose_blend(sets, answers["fast"], answers["accurate"])
-    together = {name: blended(answers["fast"][name], answers["accurate"][name], blend) for name in sets}
+    together = {
+        name: dev.blended(answers["fast"][name], answers["accurate"][name], blend) for name, dev in sets.items()
+    }
     manifest = Manifest(
         labels=LABELS.names,
         polarities=LABELS.polarities,

@@ -9,13 +9,12 @@ import torch
 from torch import Tensor
 
 from baobian.training.examples import Examples
-from baobian.training.export import load_weights
 from baobian.training.prepare import Start, build_network
 from baobian.training.recipe import Recipe, load_recipe, with_settings
 from bundling.corpora import LABELS
 from bundling.lessons import gather_lessons
 from bundling.mix import SEED
-from bundling.stages import GRAPH, Stage, train_stage
+from bundling.stages import Stage, reopen, train_stage
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +22,7 @@ _STUDENTS = Path(__file__).with_name("students")
 _CHOSEN = "bilstm"
 _TRIAL_TEXTS = 40_000
 _VECTOR_SPREAD = 0.3
+_SECOND_ROUND = ["learning_rate=2e-3"]
 
 
 def build_fast(data: Path, work: Path) -> None:
@@ -30,6 +30,13 @@ def build_fast(data: Path, work: Path) -> None:
     lessons = gather_lessons(data, teacher, work / "lessons.npz")
     recipe = load_recipe(str(_STUDENTS / f"{_CHOSEN}.toml"))
     train_stage(_student(recipe, teacher, work), lessons, data, work / "fast")
+
+
+def improve_fast(data: Path, first_round: Path, work: Path) -> None:
+    lessons = gather_lessons(data, Stage.open(work / "accurate"), work / "lessons.npz", second_round=True)
+    start = reopen(first_round / "fast")
+    start.recipe = with_settings(start.recipe, _SECOND_ROUND)
+    train_stage(start, lessons, data, work / "fast")
 
 
 def try_students(data: Path, work: Path) -> None:
@@ -47,8 +54,7 @@ def try_students(data: Path, work: Path) -> None:
 def _student(recipe: Recipe, teacher: Stage, work: Path) -> Start:
     """It reads the teacher's pieces, and its word vectors start as the main directions of the teacher's."""
     sizes, n_labels = teacher.tokeniser.sizes, len(LABELS.names)
-    encoder = build_network(teacher.recipe, sizes, n_labels)
-    load_weights(encoder, work / "accurate" / GRAPH)
+    encoder = reopen(work / "accurate").model
     torch.manual_seed(SEED)
     recipe = msgspec.structs.replace(recipe, text=teacher.recipe.text)
     model = build_network(recipe, sizes, n_labels)

@@ -28,10 +28,10 @@ _SENTENCE_END = re.compile(r"(?<=[.!?]) +|<br />")
 _CLAUSE_END = re.compile(r"[，,。！!？?；;] *")
 
 
-def gather_lessons(data: Path, teacher: Stage, file: Path) -> Examples:
-    """Asking the teacher takes long, so the lessons are kept in `file`."""
+def gather_lessons(data: Path, teacher: Stage, file: Path, *, second_round: bool = False) -> Examples:
+    """Asking the teacher takes long, so the lessons are kept in `file`. The second round draws other texts."""
     if not file.exists():
-        lessons = join(_lessons(data, teacher.tokeniser, _batched(teacher)))
+        lessons = join(_lessons(data, teacher.tokeniser, _batched(teacher), second_round))
         ends = np.cumsum([len(ids) for ids in lessons.ids])
         np.savez(file, ids=np.concatenate(lessons.ids), ends=ends, targets=lessons.targets, offsets=lessons.offsets)
     with np.load(file) as kept:
@@ -43,12 +43,12 @@ def _batched(teacher: Stage) -> Graph:
     return Graph(teacher.graph, replace(teacher.network, batched=True))
 
 
-def _lessons(data: Path, tokeniser: Tokeniser, teacher: Graph) -> Iterator[Examples]:
+def _lessons(data: Path, tokeniser: Tokeniser, teacher: Graph, second_round: bool) -> Iterator[Examples]:
     for source in SOURCES:
         logger.info("Asking the teacher about %s.", source.name)
-        rows = training_rows(data, source)[: _MOST_ROWS.get(source.name)]
+        rows = training_rows(data, source)[:: -1 if second_round else 1][: _MOST_ROWS.get(source.name)]
         yield from [_softened(as_examples(rows, tokeniser), teacher)] * min(source.repeats, 2)
-    for name, texts in _unlabelled(data, tokeniser):
+    for name, texts in _unlabelled(data, tokeniser, np.random.default_rng(SEED + second_round)):
         logger.info("Asking the teacher about %s.", name)
         unseen = (tokeniser.normalise(text) for text in texts if duplicate_key(text) not in held_out(data))
         ids = [ids for ids in tokeniser.encode([text for text in unseen if text]) if len(ids) <= _LONGEST_ASKED]
@@ -68,9 +68,7 @@ def _softened(examples: Examples, teacher: Graph) -> Examples:
     return examples
 
 
-def _unlabelled(data: Path, tokeniser: Tokeniser) -> Iterator[tuple[str, list[str]]]:
-    rng = np.random.default_rng(SEED)
-
+def _unlabelled(data: Path, tokeniser: Tokeniser, rng: np.random.Generator) -> Iterator[tuple[str, list[str]]]:
     def sample(texts: Sequence[str], count: int) -> list[str]:
         distinct = list(dict.fromkeys(text for text in texts if len(text) > 1))
         return [distinct[index] for index in rng.permutation(len(distinct))[:count]]

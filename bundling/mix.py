@@ -1,12 +1,14 @@
 """What the bundled models learn from, and how much of each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from baobian.model.runtime import Matrix
 from baobian.text.tokeniser import Tokeniser
 from baobian.training.examples import Examples
 from baobian.training.splits import duplicate_key
@@ -17,34 +19,36 @@ SEED = 0
 # so it says which of the other two is right, and little against neutral.
 _NEUTRAL_DISCOUNT = 2.5
 _DEV_ROWS = 250
+_CANDIDATES = 5  # rows looked at for each one wanted; even the easiest row has one chance in this many
+_CLEAR_DOUBT = 0.25  # a row whose label is doubted this much is always drawn
 
 
 class Source(NamedTuple):
-    """`accurate` reads at most `per_label` rows of each label, `repeats` times."""
+    """In each round `accurate` reads at most `per_label[round]` rows of each label, drawn `repeats` times."""
 
     name: str
-    per_label: int
+    per_label: tuple[int, int]
     repeats: int = 1
     split: str = "train"
 
 
 SOURCES = (
-    Source("zh/shopping", 3_000),
-    Source("zh/waimai", 1_500),
-    Source("zh/smp_weibo", 2_400),
-    Source("zh/douban_books", 700),
-    Source("zh/openrice", 70),
-    Source("teaching/zh", 10_000, repeats=2),
-    Source("en/tweets", 2_200),
-    Source("en/sst5", 1_200),
-    Source("en/sst2", 2_800),
-    Source("en/sst5", 1_500, split="phrases"),
-    Source("en/imdb", 300),
-    Source("en/amazon_stars", 250),
-    Source("en/dynasent", 2_000, repeats=2),
-    Source("en/semeval14_restaurant", 1_000),
-    Source("en/semeval14_laptop", 1_000),
-    Source("teaching/en", 10_000, repeats=2),
+    Source("zh/shopping", (3_000, 1_800)),
+    Source("zh/waimai", (1_500, 1_800)),
+    Source("zh/smp_weibo", (2_400, 1_300)),
+    Source("zh/douban_books", (700, 400)),
+    Source("zh/openrice", (70, 30)),
+    Source("teaching/zh", (10_000, 10_000), repeats=2),
+    Source("en/tweets", (2_200, 2_200)),
+    Source("en/sst5", (1_200, 700)),
+    Source("en/sst2", (2_800, 0)),
+    Source("en/sst5", (1_500, 1_700), split="phrases"),
+    Source("en/imdb", (300, 80)),
+    Source("en/amazon_stars", (250, 120)),
+    Source("en/dynasent", (2_000, 2_000), repeats=2),
+    Source("en/semeval14_restaurant", (1_000, 400)),
+    Source("en/semeval14_laptop", (1_000, 400)),
+    Source("teaching/en", (10_000, 10_000), repeats=2),
 )
 TRAINED_ON = tuple(dict.fromkeys(source.name for source in SOURCES))
 WITH_DEV = tuple(name for name in TRAINED_ON if "semeval" not in name)
@@ -66,10 +70,26 @@ def held_out(data: Path) -> frozenset[str]:
     )
 
 
-def balanced_sample(data: Path, source: Source) -> list[Row]:
-    rows = training_rows(data, source)
-    by_label = [[row for row in rows if row.target == target] for target in range(len(LABELS.names))]
-    return [row for of_label in by_label for row in of_label[: source.per_label]] * source.repeats
+def first_sample(data: Path, source: Source) -> list[Row]:
+    by_label = _by_label(training_rows(data, source))
+    return [row for rows in by_label for row in rows[: source.per_label[0]]] * source.repeats
+
+
+def second_sample(data: Path, source: Source, ease: Callable[[Sequence[Row]], Matrix]) -> list[Row]:
+    """New rows first, and mostly those that teach something. `ease` gives each row's label a probability."""
+    first, second = source.per_label
+    rng, sample = np.random.default_rng(SEED), []
+    fresh = [(rows[first:] + rows[:first])[: _CANDIDATES * second] for rows in _by_label(training_rows(data, source))]
+    if candidates := [row for rows in fresh for row in rows]:
+        chances = ((1 - ease(candidates)) / _CLEAR_DOUBT).clip(1 / _CANDIDATES, 1)
+        for _ in range(source.repeats):
+            drawn = compress(candidates, rng.random(len(candidates)) < chances)
+            sample += [row for rows in _by_label(list(drawn)) for row in rows[:second]]
+    return sample
+
+
+def _by_label(rows: Sequence[Row]) -> list[list[Row]]:
+    return [[row for row in rows if row.target == target] for target in range(len(LABELS.names))]
 
 
 def dev_examples(data: Path, tokeniser: Tokeniser) -> Examples:

@@ -13,9 +13,9 @@ from baobian.model.runtime import Graph
 from baobian.text.tokeniser import Tokeniser
 from baobian.training.checkpoint import Check
 from baobian.training.examples import Examples
-from baobian.training.export import export_graph
+from baobian.training.export import export_graph, load_weights
 from baobian.training.loop import fit
-from baobian.training.prepare import Start
+from baobian.training.prepare import Start, build_network
 from baobian.training.quantise import quantise
 from baobian.training.recipe import Recipe
 from baobian.training.train import describe, library_versions
@@ -45,6 +45,14 @@ class Stage:
 
     def runner(self) -> Graph:
         return Graph(self.graph, self.network)
+
+
+def reopen(folder: Path) -> Start:
+    """A finished network, to be trained further."""
+    stage = Stage.open(folder, quantised=False)
+    model = build_network(stage.recipe, stage.tokeniser.sizes, len(LABELS.names))
+    load_weights(model, folder / GRAPH)
+    return Start(stage.recipe, stage.tokeniser, model)
 
 
 def train_stage(start: Start, examples: Examples, data: Path, folder: Path) -> list[Check]:

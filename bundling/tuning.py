@@ -18,16 +18,23 @@ from bundling.stages import Stage
 
 _DEV_ROWS = 1000
 _DEV_CHARACTERS = 400_000
-_SPEED_SET, _CONSULTED = "zh/shopping", 1 / 6  # the share of that set which may reach `accurate`
+_MOST_CONSULTED = {"zh/shopping": 1 / 8, "en/sst2": 1 / 3}  # the share of their tokens that may reach `accurate`
 
 
 @dataclass(frozen=True)
 class DevSet:
     targets: Indices
+    lengths: Indices
     logits: dict[str, Matrix]  # by network
 
     def scores(self, probabilities: Matrix) -> Scores:
         return measure(among_present(probabilities, self.targets), self.targets)
+
+    def blended(self, fast: Matrix, accurate: Matrix, blend: Blend) -> Matrix:
+        return fast + blend_weights(fast, self.lengths, blend)[:, None] * (accurate - fast)
+
+    def consulted(self, fast: Matrix, blend: Blend) -> float:
+        return np.average(blend_weights(fast, self.lengths, blend) > 0, weights=self.lengths)
 
 
 def run_dev_sets(data: Path, stages: Mapping[str, Stage]) -> dict[str, DevSet]:
@@ -37,7 +44,7 @@ def run_dev_sets(data: Path, stages: Mapping[str, Stage]) -> dict[str, DevSet]:
         rows = rows[: np.searchsorted(np.cumsum([len(row.text) for row in rows]), _DEV_CHARACTERS)]
         examples = as_examples(rows, stages["accurate"].tokeniser)
         logits = {network: runner.logits(examples.ids) for network, runner in runners.items()}
-        sets[name] = DevSet(examples.targets.argmax(axis=1), logits)
+        sets[name] = DevSet(examples.targets.argmax(axis=1), np.array([len(ids) for ids in examples.ids]), logits)
     return sets
 
 
@@ -52,18 +59,24 @@ def choose_temperature(sets: Mapping[str, DevSet], network: str) -> float:
 
 
 def choose_blend(sets: Mapping[str, DevSet], fast: Mapping[str, Matrix], accurate: Mapping[str, Matrix]) -> Blend:
-    """Speed fixes where `accurate` joins in; accuracy decides how quickly its say grows, and how far."""
-    sure = round(float(np.quantile(fast[_SPEED_SET].max(axis=1), _CONSULTED)), 2)
+    """The most accurate blend of those that are fast enough."""
+    grid = product(range(40, 90, 2), (0.05, 0.1), (0.5, 0.6, 0.7, 0.8), (0, 24, 32, 40, 48))
     blends = [
-        Blend(first="fast", second="accurate", sure=sure, unsure=round(sure - ramp, 2), share=share)
-        for ramp, share in product((0.05, 0.1, 0.2), (0.5, 0.6, 0.7, 0.8, 0.9))
+        Blend(
+            first="fast",
+            second="accurate",
+            sure=sure / 100,
+            unsure=round(sure / 100 - ramp, 2),
+            share=share,
+            short=short,
+        )
+        for sure, ramp, share, short in grid
     ]
 
+    def is_affordable(blend: Blend) -> bool:
+        return all(sets[name].consulted(fast[name], blend) <= most for name, most in _MOST_CONSULTED.items())
+
     def accuracy(blend: Blend) -> float:
-        return sum(dev.scores(blended(fast[name], accurate[name], blend)).accuracy for name, dev in sets.items())
+        return sum(dev.scores(dev.blended(fast[name], accurate[name], blend)).accuracy for name, dev in sets.items())
 
-    return max(blends, key=accuracy)
-
-
-def blended(fast: Matrix, accurate: Matrix, blend: Blend) -> Matrix:
-    return fast + blend_weights(fast, blend)[:, None] * (accurate - fast)
+    return max(filter(is_affordable, blends), key=accuracy)
