@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint bundled
+.PHONY: demo test lint bundled bench
 
 demo: $(VENV)/.base
 	$(BIN)/baobian score examples/reviews.csv -o demo/scored.xlsx --aspects --force
@@ -21,6 +21,16 @@ lint: $(VENV)/.dev
 # make bundled DATA=folder; docs/accuracy.md describes the folder.
 bundled: $(VENV)/.dev
 	$(BIN)/python -m bundling $(DATA)
+
+# make bench DATA=folder writes the tables and the plot of docs/speed.md. Run nothing else meanwhile.
+bench: $(VENV)/.dev
+	$(INSTALL) ".[bench]"
+	mkdir -p runs/bench
+	$(BIN)/python -m benchmarks.speed $(DATA) --split test > runs/bench/speed.md
+	$(BIN)/python -m benchmarks.speed $(DATA) --split test --threads 1 > runs/bench/one-thread.md
+	$(BIN)/python -m benchmarks.growth $(DATA) --split test > runs/bench/growth.md
+	$(BIN)/python -m benchmarks.footprint > runs/bench/footprint.md
+	$(BIN)/python -m benchmarks.encoder --plot runs/bench/encoder.png > runs/bench/encoder.md
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

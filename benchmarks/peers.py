@@ -1,12 +1,15 @@
 """The tools that people use today. Each maps texts to labels: 0 negative, 1 neutral, 2 positive."""
 
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from baobian.training.examples import Indices
 
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+_BATCH_TOKENS = 1024
 
 
 def snownlp(texts: Sequence[str], neutral: bool) -> Indices:
@@ -18,14 +21,33 @@ def snownlp(texts: Sequence[str], neutral: bool) -> Indices:
 
 def vader(texts: Sequence[str], neutral: bool) -> Indices:
     """With the neutral band that its authors give."""
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
-    analyzer = SentimentIntensityAnalyzer()
-    return _by_band([analyzer.polarity_scores(text)["compound"] for text in texts], 0.05 * neutral)
+    return _by_band([_vader().polarity_scores(text)["compound"] for text in texts], 0.05 * neutral)
 
 
 def distilbert(texts: Sequence[str], neutral: bool) -> Indices:
     """It never says neutral, and reads a text's first 512 tokens."""
+    import torch
+
+    model, pieces = _distilbert()
+    ids = pieces(list(texts), truncation=True)["input_ids"]
+    labels, order = np.zeros(len(texts), np.int64), np.argsort([len(each) for each in ids])
+    with torch.inference_mode():
+        batch_numbers = np.cumsum([len(ids[row]) for row in order]) // _BATCH_TOKENS
+        for rows in np.split(order, np.flatnonzero(np.diff(batch_numbers)) + 1):
+            batch = pieces.pad({"input_ids": [ids[row] for row in rows]}, return_tensors="pt")
+            labels[rows] = 2 * model(**batch).logits.argmax(dim=1).numpy()
+    return labels
+
+
+@cache
+def _vader() -> Any:
+    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+    return SentimentIntensityAnalyzer()
+
+
+@cache
+def _distilbert() -> tuple[Any, Any]:
     import torch
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
@@ -33,14 +55,7 @@ def distilbert(texts: Sequence[str], neutral: bool) -> Indices:
 
     dtype = torch.bfloat16 if has_bfloat16(torch.device("cpu")) else torch.float32
     model = AutoModelForSequenceClassification.from_pretrained(DISTILBERT, dtype=dtype, attn_implementation="eager")
-    pieces = AutoTokenizer.from_pretrained(DISTILBERT)
-    ids = pieces(list(texts), truncation=True)["input_ids"]
-    labels, order = np.zeros(len(texts), np.int64), np.argsort([len(each) for each in ids])
-    with torch.inference_mode():
-        for rows in np.array_split(order, -(-len(texts) // 8)):
-            batch = pieces.pad({"input_ids": [ids[row] for row in rows]}, pad_to_multiple_of=8, return_tensors="pt")
-            labels[rows] = 2 * model(**batch).logits.argmax(dim=1).numpy()
-    return labels
+    return model, AutoTokenizer.from_pretrained(DISTILBERT)
 
 
 def _by_band(scores: Sequence[float], band: float) -> Indices:

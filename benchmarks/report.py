@@ -5,30 +5,21 @@
 This reads zh/shopping, with `text`, `label` and `category`. Memory is measured on Linux and macOS.
 """
 
-import csv
 import json
-import os
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from benchmarks.commands import Cost, run_command, write_rows
 from benchmarks.inputs import Row, common_options, read_split, show
 
 LARGE_CATEGORY = 200
 THINNED_SHARE = 0.05
 Rows = Sequence[Row]
-
-
-class Cost(NamedTuple):
-    seconds: float
-    peak_bytes: int
 
 
 @dataclass(frozen=True)
@@ -37,26 +28,12 @@ class Bench:
     model: str
 
     def run(self, command: str, rows: Rows, output: str, *options: str) -> Cost:
-        with (self.folder / "reviews.csv").open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, list(rows[0]))
-            writer.writeheader()
-            writer.writerows(rows)
-        arguments = [command, "reviews.csv", "-o", output, "--force", "--model", self.model, *options]
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, "-c", "from baobian.cli import main; main()", *arguments],
-            cwd=self.folder,
-            stdout=subprocess.DEVNULL,
-        )
-        _, status, usage = os.wait4(process.pid, 0)  # for this one child's peak memory
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise SystemExit(f"baobian {command} failed.")
-        return Cost(time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+        source = write_rows(self.folder / "reviews.csv", rows)
+        return run_command(command, source, "-o", self.folder / output, "--force", "--model", self.model, *options)
 
     def groups(self, rows: Rows, by: str) -> dict[str, dict[str, Any]]:
         """Each group's negative share, as the report gives it."""
-        self.run("report", rows, "report.html", "--by", by, "--json", "report.json")
+        self.run("report", rows, "report.html", "--by", by, "--json", str(self.folder / "report.json"))
         figures = json.loads((self.folder / "report.json").read_text(encoding="utf-8"))
         return {group["name"]: group["counts"]["negative"] for group in figures["groups"]}
 
@@ -105,10 +82,10 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=50_000, help="training reviews to measure the cost on; 0 skips it")
     arguments = parser.parse_args()
 
-    corpus, model = arguments.data / "zh" / "shopping", Path(arguments.model)
+    corpus = arguments.data / "zh" / "shopping"
     labelled, many = read_split(corpus, arguments.split), read_split(corpus, "train")[: arguments.rows]
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), str(model.resolve() if model.is_dir() else model))
+        bench = Bench(Path(folder), arguments.model)
         print("| Figure | Measured |\n| --- | --: |")
         for measure, rows in [(category_shares, labelled), (rare_complaints, labelled), (costs, many)]:
             for name, value in measure(bench, rows) if rows else ():

@@ -5,9 +5,7 @@
 The rows are zh/shopping's, numbered so that none repeats. It needs the [spark] extra and Java.
 """
 
-import csv
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -18,6 +16,7 @@ import pandas as pd
 from pyspark.sql import SparkSession
 
 from baobian.integrations.spark import with_sentiment
+from benchmarks.commands import run_command, write_rows
 from benchmarks.inputs import common_options, read_split, show
 
 FIGURES = ["sentiment_confidence", "sentiment_score"]
@@ -34,12 +33,6 @@ def with_spark(source: Path, output: Path, model: str) -> float:
         return time.perf_counter() - started
 
 
-def with_command(source: Path, output: Path, model: str) -> float:
-    started = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "baobian", "score", source, "-o", output, "--model", model], check=True)
-    return time.perf_counter() - started
-
-
 def main() -> None:
     parser = common_options(__doc__)
     parser.add_argument("--rows", type=int, default=200_000)
@@ -48,13 +41,10 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         source, by_command, by_spark = (Path(scratch, name) for name in ("reviews.csv", "scored.csv", "scored"))
-        with source.open("w", encoding="utf-8", newline="") as file:
-            rows = ((number, f"{text} {number}") for number, text in zip(range(arguments.rows), cycle(texts)))
-            csv.writer(file).writerows([("id", "text"), *rows])
-        command, spark = (
-            with_command(source, by_command, arguments.model),
-            with_spark(source, by_spark, arguments.model),
-        )
+        numbered = zip(map(str, range(arguments.rows)), cycle(texts))
+        write_rows(source, [{"id": number, "text": f"{text} {number}"} for number, text in numbered])
+        command = run_command("score", source, "-o", by_command, "--model", arguments.model).seconds
+        spark = with_spark(source, by_spark, arguments.model)
         theirs = pd.concat(pd.read_csv(part, index_col="id") for part in by_spark.glob("*.csv")).sort_index()
         gaps = pd.read_csv(by_command, index_col="id")[FIGURES].fillna(0) - theirs[FIGURES].fillna(0)
 

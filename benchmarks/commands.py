@@ -1,0 +1,35 @@
+"""Run a `baobian` command as a user does, and measure it. Memory is measured on Linux and macOS."""
+
+import csv
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.inputs import Row
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_bytes: int
+
+
+def run_command(*arguments: str | Path) -> Cost:
+    started = time.perf_counter()
+    process = subprocess.Popen([sys.executable, "-m", "baobian", *arguments], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)  # for this one child's peak memory
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"baobian {arguments[0]} failed.")
+    return Cost(time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+
+
+def write_rows(path: Path, rows: Sequence[Row]) -> Path:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path

@@ -1,0 +1,102 @@
+"""One training step of the Reformer encoder, beside the public ones and exact attention.
+
+    python -m benchmarks.encoder [--lengths 128 2048 8192] [--repeats 3] [--plot FILE]
+
+A step reads 4,096 tokens, or one longer sequence. It needs Linux with glibc, and the [train] and [bench] extras.
+"""
+
+import argparse
+import ctypes
+import multiprocessing
+import re
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import torch
+from matplotlib.figure import Figure
+
+from baobian.model.card import markdown_table
+from benchmarks.encoders import ENCODERS, EXACT, OURS, WIDTH
+from benchmarks.inputs import machine, spread
+
+STEP_TOKENS, DEPTH, MEMORY_LENGTH = 4096, 6, 8192
+M_MMAP_THRESHOLD = -3
+
+
+class Cost(NamedTuple):
+    seconds: list[float]
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{spread(self.seconds, 2)} s, {self.megabytes:,.0f} MB"
+
+
+def measure(name: str, length: int, depth: int, repeats: int) -> Cost:
+    """Run it in a process of its own: it changes how memory is allocated."""
+    encoder = ENCODERS[name](depth, length).train()
+    x = torch.randn(max(1, STEP_TOKENS // length), length, WIDTH, requires_grad=True)
+
+    def step(x: torch.Tensor) -> float:
+        started = time.perf_counter()
+        encoder(x).square().mean().backward()
+        return time.perf_counter() - started
+
+    step(x[:, :STEP_TOKENS].detach().requires_grad_() if name == EXACT else x)  # warms it up, and makes the gradients
+    seconds = [step(x) for _ in range(repeats)]
+    # From here freed tensors go back to the system, so that resident memory is what is alive.
+    libc = ctypes.CDLL("libc.so.6")
+    libc.mallopt(M_MMAP_THRESHOLD, 1 << 16)
+    libc.malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = peak_megabytes()
+    step(x)
+    return Cost(seconds, peak_megabytes() - before)
+
+
+def peak_megabytes() -> float:
+    return int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
+
+
+def plot(costs: dict[int, dict[str, Cost]], file: Path) -> None:
+    figure = Figure(figsize=(9, 3.6), layout="constrained")
+    views = {"Seconds a step": lambda cost: median(cost.seconds), "Peak memory, MB": lambda cost: cost.megabytes}
+    for axes, (title, view) in zip(figure.subplots(1, 2), views.items(), strict=True):
+        for name in ENCODERS:
+            axes.loglog(list(costs), [view(row[name]) for row in costs.values()], "o-", label=name)
+        axes.set(title=title, xlabel="Tokens in a sequence")
+        axes.set_xticks(list(costs), [f"{length:,}" for length in costs])
+        axes.tick_params(axis="x", which="minor", bottom=False, labelbottom=False)
+    axes.legend()
+    figure.savefig(file, dpi=110)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--lengths", type=int, nargs="+", default=[128, 512, 2048, 8192, 32_768])
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--plot", type=Path)
+    arguments = parser.parse_args()
+
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["torch", "matplotlib.figure", "transformers.models.reformer.modeling_reformer"])
+    with context.Pool(1, maxtasksperchild=1) as pool:
+        costs = {
+            length: {name: pool.apply(measure, (name, length, DEPTH, arguments.repeats)) for name in ENCODERS}
+            for length in arguments.lengths
+        }
+        shallow, deep = (pool.apply(measure, (OURS, MEMORY_LENGTH, depth, 0)).megabytes for depth in (2, 12))
+
+    rows = []
+    for length, row in costs.items():
+        fastest = min(median(cost.seconds) for name, cost in row.items() if name not in (OURS, EXACT))
+        rows.append([f"{length:,}", *map(str, row.values()), f"{fastest / median(row[OURS].seconds):.1f}×"])
+    print(f"{machine()}\n\n{markdown_table(['Tokens', *ENCODERS, 'Ours against the faster Reformer'], rows)}\n")
+    print(f"At {MEMORY_LENGTH:,} tokens, twelve layers take {deep / shallow:.2f} times the activation memory of two.")
+    if arguments.plot:
+        plot(costs, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()
