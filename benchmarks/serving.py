@@ -18,7 +18,7 @@ from benchmarks.http_load import Client, Server, serving
 from benchmarks.inputs import common_options, read_split, show, spread
 
 CONNECTIONS, REPEATS = 32, 3
-PEER_TEXTS, LATENCY_TEXTS = 256, 500
+PEER_TEXTS, LATENCY_TEXTS = 160, 300
 OVERLOAD = 10
 TEXTS_A_REQUEST = 10  # with one each, ten times the capacity is more than the generator can send
 

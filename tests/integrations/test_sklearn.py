@@ -49,6 +49,8 @@ def test_a_pickle_predicts_elsewhere_without_torch(fitted, tmp_path):
 
 def test_it_saves_an_ordinary_folder_and_wraps_one(fitted, tmp_path):
     fitted.save(tmp_path / "model")
+    with pytest.raises(BaobianError, match="force=True"):
+        fitted.save(tmp_path / "model")
     assert Analyzer.load(tmp_path / "model").predict("lovely").score > 0
     wrapped = SentimentClassifier(tmp_path / "model", train=False).fit(TEXTS, TARGETS)
     np.testing.assert_allclose(wrapped.predict_proba(TEXTS), fitted.predict_proba(TEXTS)[:, ::-1])
@@ -85,6 +87,7 @@ def test_it_fine_tunes_a_bundled_model_for_any_labels():
         (TEXTS, np.array(["cats", "dogs"])[TARGETS], False, "labels that the model lacks"),
         (np.ones((len(TEXTS), 3)), TARGETS, True, "3 columns"),
         ([None] * len(TEXTS), TARGETS, True, "no text"),
+        (TEXTS, pd.Series([None, *NAMES[1:]]), True, "no label in 1 row"),
     ],
 )
 def test_what_cannot_be_fitted_says_why(texts, labels, train, cause):
@@ -94,7 +97,8 @@ def test_what_cannot_be_fitted_says_why(texts, labels, train, cause):
 
 @pytest.mark.parametrize("column", [pd.Series, pl.Series, pa.array])
 def test_predict_many_takes_a_column_and_its_results_make_a_frame(column):
-    predictions = Analyzer.load("fast").predict_many(column([None, "Love it", "質量太差"]))
-    assert list(pd.DataFrame(predictions)["label"].fillna("-")) == ["-", "positive", "negative"]
-    frame = pl.DataFrame(predictions)
-    assert frame["label"].to_list() == [None, "positive", "negative"]
+    predictions = Analyzer.load("fast").predict_many(column([None] * 200 + ["Love it", "質量太差"]))
+    assert list(pd.DataFrame(predictions)["label"].fillna("-"))[-3:] == ["-", "positive", "negative"]
+    frame = pl.DataFrame(predictions, infer_schema_length=None)
+    assert frame["label"].to_list()[-3:] == [None, "positive", "negative"]
+    assert frame["probabilities"][-1] == predictions[-1].probabilities

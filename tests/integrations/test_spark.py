@@ -72,7 +72,7 @@ def test_a_filter_on_the_verdict_does_not_score_twice(spark):
 def test_numbers_and_broken_bytes_are_text(spark):
     frame = spark.range(666, 667).withColumn("text", functions.lit(b"good \xff").cast("string"))
     analyzer = Analyzer.load("fast")
-    for column, text in [("id", "666"), ("text", "good \ufffd")]:
+    for column, text in [(frame.id, "666"), ("text", "good \ufffd")]:
         assert_same(
             with_sentiment(frame, column, model="fast").select(*VERDICT_COLUMNS).collect(), [analyzer.predict(text)]
         )

@@ -38,6 +38,7 @@ def test_a_bad_body_is_told_its_fault(client, route, body, status, cause):
     [
         ("/predict", {"inputs": ["a", "b"]}, '[["a"], ["b"]]'),
         ("/predict", {"inputs": [["a", "b"]]}, "sentence pair"),
+        ("/predict", {"inputs": []}, "empty"),
         ("/predict", {"inputs": [["a"], [3]]}, "`inputs.1.0`: Input should be a valid string"),
         ("/predict", {"inputs": [["a"]] * 1001}, "at most 1000"),
         ("/predict", {"inputs": "a", "raw_scores": True}, "`raw_scores`"),

@@ -84,6 +84,8 @@ def test_a_request_can_name_any_built_in_set(client):
     body = {"texts": ["The battery is great"]}
     found = [client.post("/v1/analyze", json=body | {"aspect_set": name}).json() for name in ("electronics", "food")]
     assert [[each["aspect"] for each in reply["results"][0]["aspects"]] for reply in found] == [["battery"], []]
+    unwanted = client.post("/v1/analyze", json=body | {"aspect_set": "food", "aspects": False})
+    assert "aspects" not in unwanted.json()["results"][0]
 
 
 def test_half_an_emoji_is_still_a_text(client):
@@ -99,6 +101,7 @@ def test_health_info_and_metrics(client):
         return {tuple(each.labels.values()): each.value for each in samples if each.name == "baobian_requests_total"}
 
     assert client.get("/health").json() == {"status": "ok"}
+    assert client.head("/health").status_code == 200
     assert client.get("/info").json().items() >= {"model_id": "balanced", "polarities": [-1, 0, 1]}.items()
     before = counted()
     client.post("/predict", json={"inputs": GOOD})

@@ -17,9 +17,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
+from baobian.analyzer import Analyzer
 from baobian.integrations._parcel import Parcel
+from baobian.model.manifest import FILE
 from baobian.reviews import LabelledTexts
-from baobian.tables.cells import listed
+from baobian.tables.cells import counted, listed
 from baobian.tables.labels import LabelReading, LabelSet, read_labels
 from baobian.text.intake import as_text, reason_to_skip
 
@@ -65,6 +67,8 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Iterable[object], y: Any) -> Self:
         texts, y = _texts(X), column_or_1d(y, warn=True)
         check_consistent_length(texts, y)
+        if missing := sum(not as_text(label).strip() for label in y):
+            raise BaobianError(f"y has no label in {counted(missing, 'row')}.\nDrop them, or label them.")
         check_classification_targets(y)
         classes, targets, counts = np.unique(y, return_inverse=True, return_counts=True)
         names = [str(name) for name in classes]
@@ -76,7 +80,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             parcel = Parcel.of(self._source() or "balanced")
         analyzer = parcel.open(parser=self.parser, threads=None)
         if not self.train:
-            reading = read_labels(spellings, known=LabelSet(analyzer.labels, analyzer.polarities))
+            reading = _matched(spellings, analyzer)
         self._columns, self._parcel, self._analyzer = _places(reading, names), parcel, analyzer
         self.classes_, self.class_prior_ = classes, counts / counts.sum()
         return self
@@ -100,6 +104,8 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write an ordinary model folder. Unlike a pickle, it opens in every later release."""
         check_is_fitted(self)
+        if Path(folder, FILE).exists() and not force:
+            raise BaobianError(f"{folder} already holds a model.\nChoose another folder, or pass force=True.")
         self._parcel.save(Path(folder), force=force)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -149,6 +155,16 @@ def _texts(X: Any) -> list[str]:
             raise BaobianError(f"X has {X.shape[1]} columns.\nPass the one column of raw texts.")
         X = np.asarray(X, dtype=object)[:, 0]
     return [as_text(item) for item in X]
+
+
+def _matched(spellings: Counter[str], analyzer: Analyzer) -> LabelReading:
+    try:
+        return read_labels(spellings, known=LabelSet(analyzer.labels, analyzer.polarities))
+    except BaobianError:  # its cure is an option of the command line
+        raise BaobianError(
+            f"y has labels that the model lacks: {listed(list(spellings))} against {listed(analyzer.labels)}.\n"
+            "Rename them in y, or train the model on them with train=True."
+        ) from None
 
 
 def _places(reading: LabelReading, names: list[str]) -> NDArray[np.int64]:

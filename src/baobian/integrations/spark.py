@@ -12,7 +12,7 @@ require_extra("spark", "Scoring on Spark")
 
 import pandas as pd
 from pyspark import Broadcast, SparkFiles, TaskContext
-from pyspark.sql import DataFrame, functions
+from pyspark.sql import Column, DataFrame, functions
 from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.types import DoubleType, StringType, StructField, StructType
 
@@ -33,7 +33,7 @@ _loaded: dict["_Model", Analyzer] = {}  # a worker's process outlives its tasks
 
 def with_sentiment(
     frame: DataFrame,
-    text: str = "text",
+    text: str | Column = "text",
     *,
     model: str | os.PathLike[str] = "balanced",
     parser: str | None = None,
@@ -43,13 +43,13 @@ def with_sentiment(
 
     Args:
         frame: Its rows keep their order and partitions.
-        text: The name of the column of texts.
+        text: The column of texts, or its name.
         model: A bundled model's name, or a folder on the driver, which is sent to the executors.
         parser: A spaCy pipeline on the executors, for a model that can't find its own.
         prefix: Goes before the new columns' names.
     """
     present = {name.lower() for name in frame.columns}  # Spark ignores case
-    if text.lower() not in present:
+    if isinstance(text, str) and text.lower() not in present:
         raise BaobianError(f"The frame has no column {listed([text])}.\nName one of {listed(frame.columns)}.")
     if taken := [prefix + name for name in VERDICT_COLUMNS if (prefix + name).lower() in present]:
         raise BaobianError(f'The frame already has {listed(taken)}.\nGive the new columns other names: prefix="new_".')
@@ -61,7 +61,7 @@ def with_sentiment(
     # Spark may compute a deterministic function again for each filter on its result.
     scorer = pandas_udf(score, _SCHEMA).asNondeterministic()  # type: ignore[call-overload]
     # Spark's strings can hold bytes that are not UTF-8, which Arrow would refuse as text.
-    source = frame[_quoted(text)].cast("string").cast("binary")
+    source = (frame[_quoted(text)] if isinstance(text, str) else text).cast("string").cast("binary")
     both = f"{prefix}{VERDICT_COLUMNS[0]}, as one value"
     columns = {prefix + name: functions.col(_quoted(both))[name] for name in VERDICT_COLUMNS}
     return frame.withColumn(both, scorer(source)).withColumns(columns).drop(both)

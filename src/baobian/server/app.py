@@ -23,6 +23,7 @@ from baobian.server.tasks import Answer, Task, answer_all
 from baobian.text.intake import MAX_CHARACTERS
 
 _PAGE = Path(__file__).with_name("page.html")
+_SHARED_PATHS = {"/": "GET, POST", "/health": "GET, HEAD"}
 _FAILURES: dict[int | str, dict[str, Any]] = {
     status: {"model": messages.Failure, "description": cause}
     for status, cause in {
@@ -74,8 +75,8 @@ def create_app(
 async def _refuse(request: Request, error: Exception) -> Response:
     match error:
         # Starlette would name the methods of only the first route that has the path.
-        case HTTPException(status_code=405) if request.scope["route"].path == "/":
-            return failure(405, error.detail, {"Allow": "GET, POST"})
+        case HTTPException(status_code=405) if methods := _SHARED_PATHS.get(request.scope["route"].path):
+            return failure(405, error.detail, {"Allow": methods})
         case HTTPException():
             return failure(error.status_code, error.detail, error.headers)
         case RequestValidationError():
@@ -110,7 +111,8 @@ def _add_scoring(router: APIRouter, batcher: Batcher, own_set: AspectSet | None)
     async def analyze(body: messages.Analyze, request: Request) -> Response:
         """The full result for each text, in order."""
         chosen = load_set(body.aspect_set) if body.aspect_set else own_set
-        tasks = [Task(text or "", body.aspects or bool(body.aspect_set), chosen, body.explain) for text in body.texts]
+        aspects = body.aspect_set is not None if body.aspects is None else body.aspects
+        tasks = [Task(text or "", aspects, chosen, body.explain) for text in body.texts]
         answers = await batcher.answer(tasks, request.is_disconnected)
         return reply({"results": [result(task, answer) for task, answer in zip(tasks, answers, strict=True)]})
 
@@ -139,6 +141,7 @@ def _add_status(router: APIRouter, analyzer: Analyzer, name: str, metrics: Metri
 def _add_open(app: FastAPI) -> None:
     html = _PAGE.read_text(encoding="utf-8")
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health")
     async def health() -> messages.Health:
         """It needs no key, and waits in no queue."""

@@ -43,11 +43,13 @@ class Predict(_Request):
 
     @field_validator("inputs", mode="before")
     @classmethod
-    def _refuse_pairs(cls, inputs: Any) -> Any:
+    def _name_wrong_lists(cls, inputs: Any) -> Any:
+        if inputs == []:
+            raise ValueError("the list is empty")
         for item in [inputs, *inputs[: limits.TEXTS]] if isinstance(inputs, list) else ():
             if isinstance(item, list) and len(item) > 1 and isinstance(item[0], str):
                 raise ValueError(
-                    "texts in one list are a sentence pair, which this model does not read. "
+                    "a list of several texts means a sentence pair, which this model does not read. "
                     'Send a batch as [["a"], ["b"]]'
                 )
         return inputs
@@ -65,7 +67,7 @@ class Analyze(_Request):
     )
 
     texts: Annotated[list[str | None], Field(max_length=limits.TEXTS)]
-    aspects: Annotated[bool, Field(description="Also judge each aspect.")] = False
+    aspects: Annotated[bool | None, Field(description="Also judge each aspect. Default: if a set is named.")] = None
     aspect_set: Annotated[SetName | None, Field(description="Judge the aspects of this set.")] = None
     explain: Annotated[bool, Field(description="Also weigh each word.")] = False
 
