@@ -22,7 +22,7 @@ lint: $(VENV)/.dev
 bundled: $(VENV)/.dev
 	$(BIN)/python -m bundling $(DATA)
 
-# make bench DATA=folder writes the tables and the plot of docs/speed.md. Run nothing else meanwhile.
+# make bench DATA=folder writes tables of speed and memory, and a plot, to runs/bench. Run nothing else meanwhile.
 bench: $(VENV)/.dev
 	$(INSTALL) ".[bench]"
 	mkdir -p runs/bench

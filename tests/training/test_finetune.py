@@ -109,6 +109,19 @@ def test_the_default_fits_the_files_size(monkeypatch):
     assert large.model.classify.out_features == 4
 
 
+def test_a_file_of_reposts_is_read_with_what_they_quote():
+    reposts = LabelledTexts([f"Look //@user: {text}" for text in reviews().texts], reviews().targets, reviews().labels)
+
+    def reads_quotes(data, *settings):
+        return "soup" in plan.begin(plan.Plan(source="fast", settings=settings), data).tokeniser.normalise(
+            "a //@b: soup"
+        )
+
+    assert reads_quotes(reposts)
+    assert not reads_quotes(reposts, "mask_others=true")
+    assert not reads_quotes(reviews())
+
+
 def test_saved_weights_take_no_new_words():
     with pytest.raises(BaobianError, match="--vectors needs a new vocabulary"):
         plan.begin(plan.Plan(source="fast", inputs=Inputs(vectors="glove.txt")), reviews())

@@ -20,7 +20,9 @@ def _blocks(manifest: Manifest) -> Iterator[str]:
         f"Network `{name}`: {network.architecture}, reading {network.window} tokens at a time"
         for name, network in manifest.networks.items()
     ]
-    if blend:
+    if blend and blend.sure == 1:
+        facts.append(f"The two are blended, with a weight of {blend.share:g} on `{blend.second}`")
+    elif blend:
         doubt = f"`{blend.second}` is blended in where the confidence of `{blend.first}` is below {blend.sure:g}"
         facts.append(f"{doubt}, and sooner in texts of under {blend.short} tokens" if blend.short else doubt)
     if manifest.parser:

@@ -57,10 +57,11 @@ def _from_folder(source: str, recipe: Recipe, labels: LabelSet, parser: str | No
     # The weights fix the tokens and the encoder; a recipe changes only how they are trained.
     stored = stored_recipe(source)
     embedding = msgspec.structs.replace(recipe.embedding, width=stored.embedding.width)
-    recipe = msgspec.structs.replace(recipe, text=manifest.text, embedding=embedding)
+    text = msgspec.structs.replace(manifest.text, mask_others=recipe.text.mask_others)
+    recipe = msgspec.structs.replace(recipe, text=text, embedding=embedding)
     if isinstance(stored.network, Pretrained):
         recipe = _with_config(recipe, stored.network.config)
-    tokeniser = load_tokeniser(folder, manifest, parser)
+    tokeniser = load_tokeniser(folder, msgspec.structs.replace(manifest, text=text), parser)
     model = build_network(recipe, tokeniser.sizes, len(manifest.labels))
     load_weights(model, folder / network.graph)
     model.classify = _adapt_head(model.classify, LabelSet(manifest.labels, manifest.polarities), labels)

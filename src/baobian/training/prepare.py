@@ -45,6 +45,7 @@ class Start:
     tokeniser: Tokeniser
     model: TextNetwork
     origins: list[str] = field(default_factory=list)
+    with_ngrams: bool = False  # whether to blend a linear model in, if dev gains by it
 
 
 def build_network(recipe: Recipe, sizes: dict[str, int], n_labels: int) -> TextNetwork:

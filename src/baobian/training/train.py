@@ -7,13 +7,16 @@ from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
+import numpy as np
+from msgspec.structs import replace
 
 import baobian
 from baobian.analysis.metrics import Scores, measure
-from baobian.model.manifest import Manifest, Network, Provenance
-from baobian.model.runtime import Graph, softmax
+from baobian.model.manifest import Blend, Manifest, Network, Provenance
+from baobian.model.runtime import Graph, Matrix, blend_weights, softmax
 from baobian.reviews import LabelledTexts
 from baobian.tables.cells import counted
+from baobian.text.intake import MAX_CHARACTERS
 from baobian.text.parsed import ParsedTokeniser
 from baobian.text.tokeniser import Tokeniser
 from baobian.training import processes
@@ -23,13 +26,14 @@ from baobian.training.devices import choose_device
 from baobian.training.examples import Examples
 from baobian.training.export import export_graph
 from baobian.training.loop import fit
+from baobian.training.ngrams import fit_ngrams
 from baobian.training.prepare import Start
 from baobian.training.quantise import quantise
 from baobian.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
-_GRAPH = "model.onnx"
+_GRAPH, _NGRAMS = "model.onnx", "ngrams.onnx"
 _LIBRARIES = ("torch", "transformers", "onnx", "onnxruntime", "tokenizers", "rjieba", "opencc")
 
 
@@ -72,7 +76,7 @@ def train_model(
     graph, network = export_graph(start.model, dev_examples.ids, settings.window), describe(recipe, _GRAPH)
     figures = {}
     if settings.weights != "float32":
-        floats = Graph(graph.SerializeToString(), msgspec.structs.replace(network, batched=True))
+        floats = Graph(graph.SerializeToString(), replace(network, batched=True))
         float_logits = floats.logits(dev_examples.ids)
         quantise(graph, integer_products=settings.weights == "int8")
     files = {_GRAPH: graph.SerializeToString(), **tokeniser.files()}
@@ -88,11 +92,34 @@ def train_model(
         polarities=train.labels.polarities,
         text=recipe.text,
         parser=tokeniser.pipeline if isinstance(tokeniser, ParsedTokeniser) else None,
-        networks={"model": msgspec.structs.replace(network, temperature=temperature, scores=figures)},
+        networks={"model": replace(network, temperature=temperature, scores=figures)},
         uncertain_below=uncertainty_threshold(len(train.labels.names)),
         provenance=Provenance(data=[*data, *start.origins], seed=seed, libraries=library_versions()),
     )
-    return Trained(manifest, files, checks, scores)
+    trained = Trained(manifest, files, checks, scores)
+    if start.with_ngrams:
+        return _blended(trained, softmax(logits / temperature), fit_ngrams(train_examples, tokeniser), dev_examples)
+    return trained
+
+
+def _blended(alone: Trained, answers: Matrix, ngrams: bytes, dev: Examples) -> Trained:
+    """Give the linear model the say that makes dev's labels likeliest, which may be none."""
+    network = Network(graph=_NGRAMS, architecture="ngrams", recipe={}, window=MAX_CHARACTERS)
+    targets, logits = dev.targets.argmax(axis=1), Graph(ngrams, network).logits(dev.ids)
+    temperature = fit_temperature(logits, targets)
+    linear, lengths = softmax(logits / temperature), [len(ids) for ids in dev.ids]
+    blends = [Blend(first="ngrams", second="model", sure=1, unsure=0.999, share=share / 10) for share in range(3, 10)]
+    mixes = [linear + blend_weights(linear, lengths, blend)[:, None] * (answers - linear) for blend in blends]
+    best = int(np.argmax([np.log((mix * dev.targets).sum(axis=1) + 1e-12).sum() for mix in [answers, *mixes]])) - 1
+    if best < 0:
+        return alone
+    logger.info(
+        "Blending in a linear model of words and their pairs, with %.0f%% of the say.", 100 - 100 * blends[best].share
+    )
+    scores, own = measure(mixes[best], targets), {"dev": headline(measure(linear, targets))}
+    networks = alone.manifest.networks | {"ngrams": replace(network, temperature=temperature, scores=own)}
+    manifest = replace(alone.manifest, networks=networks, blend=replace(blends[best], scores={"dev": headline(scores)}))
+    return Trained(manifest, alone.files | {_NGRAMS: ngrams}, alone.checks, scores)
 
 
 def encode(data: LabelledTexts, tokeniser: Tokeniser) -> Examples:
