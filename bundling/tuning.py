@@ -18,7 +18,7 @@ from bundling.stages import Stage
 
 _DEV_ROWS = 1000
 _DEV_CHARACTERS = 400_000
-_MOST_CONSULTED = {"zh/shopping": 1 / 8, "en/sst2": 1 / 3}  # the share of their tokens that may reach `accurate`
+_MOST_CONSULTED = {"zh/shopping": 1 / 6, "en/sst2": 1 / 2}  # the share of their tokens that may reach `accurate`
 
 
 @dataclass(frozen=True)
