@@ -20,6 +20,7 @@ from baobian.training.quantise import quantise
 from baobian.training.recipe import Recipe
 from baobian.training.train import describe, library_versions
 from bundling.corpora import LABELS
+from bundling.integer_lstm import rewrite_bilstm
 from bundling.mix import SEED, dev_examples
 
 GRAPH = "model.onnx"
@@ -41,6 +42,8 @@ class Stage:
         recipe, graph = msgspec.convert(network.recipe, Recipe), onnx.load(folder / network.graph)
         if quantised:
             quantise(graph, integer_products=recipe.training.weights == "int8")
+            if recipe.architecture == "bilstm":
+                graph = rewrite_bilstm(graph)
         return cls(recipe, load_tokeniser(folder, manifest), network, graph.SerializeToString())
 
     def runner(self) -> Graph:

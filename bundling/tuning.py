@@ -9,7 +9,7 @@ import numpy as np
 
 from baobian.analysis.metrics import Scores, among_present, measure
 from baobian.model.manifest import Blend
-from baobian.model.runtime import Matrix, blend_weights
+from baobian.model.runtime import Matrix, blend_weights, blended
 from baobian.training.calibration import fit_temperature
 from baobian.training.examples import Indices
 from bundling.corpora import LABELS, read_set
@@ -18,7 +18,7 @@ from bundling.stages import Stage
 
 _DEV_ROWS = 1000
 _DEV_CHARACTERS = 400_000
-_MOST_CONSULTED = {"zh/shopping": 1 / 6, "en/sst2": 1 / 2}  # the share of their tokens that may reach `accurate`
+_MOST_CONSULTED = {"zh/shopping": 1 / 6, "en/sst2": 1 / 3}  # the share of their tokens that may reach `accurate`
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class DevSet:
         return measure(among_present(probabilities, self.targets), self.targets)
 
     def blended(self, fast: Matrix, accurate: Matrix, blend: Blend) -> Matrix:
-        return fast + blend_weights(fast, self.lengths, blend)[:, None] * (accurate - fast)
+        return blended(fast, accurate, self.lengths, blend)
 
     def consulted(self, fast: Matrix, blend: Blend) -> float:
         return np.average(blend_weights(fast, self.lengths, blend) > 0, weights=self.lengths)

@@ -66,6 +66,7 @@ def check_device(device: str) -> None:
 def open_session(graph: Path | bytes, device: str = "cpu") -> Session:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # whole batches share out the cores better than single operators do
+    options.enable_cpu_mem_arena = False  # threads would queue for its lock
     options.log_severity_level = 3
     session = Session(graph, options, providers=[_PROVIDERS[device]])
     if _PROVIDERS[device] not in session.get_providers():  # ONNX Runtime falls back to the CPU by itself

@@ -1,7 +1,6 @@
 """Token ids in, probabilities out, through ONNX Runtime."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -14,7 +13,8 @@ from baobian.text.tokeniser import TokenIds
 
 Matrix = NDArray[np.float64]  # (texts, labels)
 
-_BATCH_TOKENS = {"cpu": 512, "cuda": 16_384}  # on a CPU, larger batches fall out of the cache and run slower
+_BATCH_TOKENS = {"cpu": 4096, "cuda": 16_384}  # on a CPU, larger batches fall out of the cache and run slower
+_MOST_PADDING = 0.2  # of a row
 
 
 class Graph:
@@ -56,25 +56,20 @@ class Graph:
         return dict(zip(self.channels, weights.T.tolist(), strict=True))
 
     def _output(self, name: str, windows: Sequence[TokenIds]) -> NDArray[np.float32]:
-        tokens = np.array(windows, np.int64)
-        return np.asarray(self.session.run([name], {"tokens": tokens, "mask": np.ones(tokens.shape[:2], bool)})[0])
+        lengths = np.array([len(window) for window in windows])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        tokens = np.zeros((*mask.shape, windows[0].shape[1]), np.int64)
+        tokens[mask] = np.concatenate(windows)
+        return np.asarray(self.session.run([name], {"tokens": tokens, "mask": mask})[0])
 
     def _run(self, windows: Sequence[TokenIds], threads: int) -> Matrix:
         def run(batch: list[int]) -> NDArray[np.float32]:
             return self._output("logits", [windows[index] for index in batch])
 
-        batches = list(self._batches(windows))
+        budget = _BATCH_TOKENS[self._device] if self._network.batched else 0
+        batches = list(batch_by_length([len(window) for window in windows], budget))
         logits = np.concatenate(share_out(run, batches, threads), dtype=np.float64)
         return logits[np.concatenate(batches).argsort()]
-
-    def _batches(self, windows: Sequence[TokenIds]) -> Iterator[list[int]]:
-        """Only windows of one length share a batch: with no padding, none is wasted and none can touch a result."""
-        by_length = defaultdict(list)
-        for index, window in enumerate(windows):
-            by_length[len(window)].append(index)
-        for length, indices in sorted(by_length.items(), reverse=True):
-            size = max(1, _BATCH_TOKENS[self._device] // length) if self._network.batched else 1
-            yield from (indices[start : start + size] for start in range(0, len(indices), size))
 
 
 class Runtime:
@@ -101,6 +96,23 @@ def blend_weights(first: Matrix, lengths: ArrayLike, blend: Blend) -> NDArray[np
     confidence = 1 - (1 - first.max(axis=1)) * np.maximum(1, blend.short / np.asarray(lengths))
     ramp = (blend.sure - confidence) / (blend.sure - blend.unsure)
     return np.asarray(blend.share * ramp.clip(0, 1))
+
+
+def blended(first: Matrix, second: Matrix, lengths: ArrayLike, blend: Blend) -> Matrix:
+    return first + blend_weights(first, lengths, blend)[:, None] * (second - first)
+
+
+def batch_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Indices of like lengths, the longest first. A batch of several fits `budget` tokens, with its padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        longest = lengths[batch[0]] if batch else 0
+        if (len(batch) + 1) * longest > budget or lengths[index] < (1 - _MOST_PADDING) * longest:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
 
 
 def split_windows(ids: TokenIds, window: int) -> list[TokenIds]:

@@ -26,6 +26,8 @@ class AlignedText:
 
     def replace(self, pattern: re.Pattern[str], replacement: str | Callable[[str], str]) -> None:
         """Replace each match with a string, or with a function of the matched text."""
+        if not pattern.search(self.text):  # as in most texts
+            return
         edits: list[_Edit] = []
 
         def rewrite(match: re.Match[str]) -> str:

@@ -29,12 +29,12 @@ _NAMES = re.compile(
     re.VERBOSE,
 )
 
+_ANY_SIGN = re.compile("反馈|回复|@|http|www")  # each pattern above needs one of these, and most texts hold none
+
 
 def mask_others(aligned: AlignedText) -> None:
     """Blank out sellers' replies, quoted posts, links and @names."""
-    aligned.replace(_SELLER_REPLY, " ")
-    aligned.replace(_BARE_REPOST, " ")
-    aligned.replace(_QUOTED_POST, " ")  # before links, which would swallow its "//@"
-    aligned.replace(_LINK, " ")
-    if "@" in aligned.text:
-        aligned.replace(_NAMES, " ")
+    if _ANY_SIGN.search(aligned.text.lower()):
+        # Quoted posts go before links, which would swallow their "//@".
+        for pattern in (_SELLER_REPLY, _BARE_REPOST, _QUOTED_POST, _LINK, _NAMES):
+            aligned.replace(pattern, " ")

@@ -14,6 +14,7 @@ from baobian.text.masking import mask_others
 from baobian.text.scripts import PICTURES
 from baobian.text.settings import TextSettings
 
+_MARKUP = re.compile(r"[&<\\_]")  # one quick look spares most texts three slow ones
 _ENTITY = re.compile(r"&(?:amp;){0,3}#?[A-Za-z0-9]{1,10};")
 _TAG_END = r"(?: +[a-z-]+=[^<>]{0,300})? *+/?>"
 _EMPHASIS = re.compile(rf"</?(?:b|i|u|em|strong|font){_TAG_END}", re.IGNORECASE)
@@ -45,9 +46,10 @@ _OUTER_SPACE = re.compile(r"^ | $")
 def normalise(text: str, settings: TextSettings) -> AlignedText:
     """Clean a text for any tokeniser. Letter case is kept, since a parser reads it."""
     aligned = AlignedText(text)
-    aligned.replace(_ENTITY, _unescape)
-    aligned.replace(_EMPHASIS, "")
-    aligned.replace(_BREAK, "\n")
+    if _MARKUP.search(text):
+        aligned.replace(_ENTITY, _unescape)
+        aligned.replace(_EMPHASIS, "")
+        aligned.replace(_BREAK, "\n")
     aligned.text = aligned.text.translate(_SAME_LENGTH)
     if not aligned.text.isascii():
         aligned.replace(_INVISIBLE, "")
@@ -59,8 +61,9 @@ def normalise(text: str, settings: TextSettings) -> AlignedText:
         mask_others(aligned)
     if settings.drop_repeats:
         _drop_repeated_sentences(aligned)
-    aligned.replace(_SPACES, " ")
-    aligned.replace(_OUTER_SPACE, "")
+    if " ".join(aligned.text.split()) != aligned.text:
+        aligned.replace(_SPACES, " ")
+        aligned.replace(_OUTER_SPACE, "")
     if settings.drop_repeats:
         _drop_echo(aligned)
     return aligned

@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from baobian.errors import BaobianError
@@ -16,7 +16,15 @@ _LONGEST = 200
 
 def is_placeholder(text: str) -> bool:
     """Whether the whole text is on our list, or on the one that BAOBIAN_PLACEHOLDERS names."""
-    return len(text) <= _LONGEST and _key(text) in _listed(os.environ.get(_OWN_LIST_VARIABLE))
+    own_list = os.environ.get(_OWN_LIST_VARIABLE)
+    return len(text) <= _LONGEST and _may_open(text[:1], own_list) and _key(text) in _listed(own_list)
+
+
+@lru_cache(maxsize=8192)
+def _may_open(character: str, own_list: str | None) -> bool:
+    """Most texts are ruled out by their first character, and need not be folded."""
+    initial = _key(character)
+    return any(key.startswith(initial) for key in _listed(own_list))
 
 
 def _key(text: str) -> str:

@@ -31,7 +31,7 @@ _FOREIGN_WORD_SHARE = 0.15
 
 def is_unsupported_language(text: str) -> bool:
     """Whether much of a normalised text is plainly neither Chinese nor English."""
-    return _in_another_script(text) or _in_another_latin_language(text.lower())
+    return (not text.isascii() and _in_another_script(text)) or _in_another_latin_language(text.lower())
 
 
 def _in_another_latin_language(text: str) -> bool:

@@ -1,5 +1,6 @@
 """A pretrained encoder's own tokeniser, behind our normalisation."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
@@ -12,6 +13,8 @@ from baobian.text.settings import TextSettings
 from baobian.text.tokeniser import TokenIds, Tokeniser
 
 FILE = "tokenizer.json"
+
+os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # or it would take every core, whatever `threads` says
 
 
 class SubwordTokeniser(Tokeniser):

@@ -15,7 +15,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 _CODES, _SCALES = ".int8", ".scales"
 _SMALLEST = 4096  # smaller matrices, such as the head, save too little to be worth their error
 _FULL_RANGE = 127
-_SAFE_RANGE = 63  # without VNNI, x86 adds pairs of 8-bit products in 16 bits, and a wider range overflows
+SAFE_RANGE = 63  # without VNNI, x86 adds pairs of 8-bit products in 16 bits, and a wider range overflows
 
 
 def quantise(model: onnx.ModelProto, *, integer_products: bool) -> None:
@@ -40,12 +40,12 @@ def quantise(model: onnx.ModelProto, *, integer_products: bool) -> None:
         if all(user.op_type == "Gather" for user in users):
             replacements |= {user.output[0]: list(_look_up(name, user)) for user in users}
         elif integer_products and _are_linear_layers(users, products):
-            limit = _SAFE_RANGE
+            limit = SAFE_RANGE
             replacements |= {user.output[0]: [] for user in users}
             replacements |= {product.output[0]: list(_multiply(name, product)) for product in products}
         else:  # ONNX Runtime works this out once, as it loads the graph
             first += _scale(name + _CODES, name + _SCALES, name)
-        codes, scales = _encode(numpy_helper.to_array(tensor), limit)
+        codes, scales = encode_rows(numpy_helper.to_array(tensor), limit)
         graph.initializer.remove(tensor)
         graph.initializer.append(numpy_helper.from_array(codes, name + _CODES))
         graph.initializer.append(numpy_helper.from_array(scales, name + _SCALES))
@@ -61,7 +61,7 @@ def dequantised(stored: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
     return {name: stored[name] if name in stored else stored[name + _CODES] * stored[name + _SCALES] for name in names}
 
 
-def _encode(weight: NDArray[np.float32], limit: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+def encode_rows(weight: NDArray[np.float32], limit: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     largest = np.abs(weight).max(axis=tuple(range(1, weight.ndim)), keepdims=True)
     scales = np.where(largest > 0, largest / limit, 1).astype(np.float32)
     return (weight / scales).round().astype(np.int8), scales

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 import baobian
 from baobian.analysis.metrics import Scores, measure
 from baobian.model.manifest import Blend, Manifest, Network, Provenance
-from baobian.model.runtime import Graph, Matrix, blend_weights, softmax
+from baobian.model.runtime import Graph, Matrix, blended, softmax
 from baobian.reviews import LabelledTexts
 from baobian.tables.cells import counted
 from baobian.text.intake import MAX_CHARACTERS
@@ -98,18 +98,18 @@ def train_model(
     )
     trained = Trained(manifest, files, checks, scores)
     if start.with_ngrams:
-        return _blended(trained, softmax(logits / temperature), fit_ngrams(train_examples, tokeniser), dev_examples)
+        return _with_ngrams(trained, softmax(logits / temperature), fit_ngrams(train_examples, tokeniser), dev_examples)
     return trained
 
 
-def _blended(alone: Trained, answers: Matrix, ngrams: bytes, dev: Examples) -> Trained:
+def _with_ngrams(alone: Trained, answers: Matrix, ngrams: bytes, dev: Examples) -> Trained:
     """Give the linear model the say that makes dev's labels likeliest, which may be none."""
     network = Network(graph=_NGRAMS, architecture="ngrams", recipe={}, window=MAX_CHARACTERS)
     targets, logits = dev.targets.argmax(axis=1), Graph(ngrams, network).logits(dev.ids)
     temperature = fit_temperature(logits, targets)
     linear, lengths = softmax(logits / temperature), [len(ids) for ids in dev.ids]
     blends = [Blend(first="ngrams", second="model", sure=1, unsure=0.999, share=share / 10) for share in range(3, 10)]
-    mixes = [linear + blend_weights(linear, lengths, blend)[:, None] * (answers - linear) for blend in blends]
+    mixes = [blended(linear, answers, lengths, blend) for blend in blends]
     best = int(np.argmax([np.log((mix * dev.targets).sum(axis=1) + 1e-12).sum() for mix in [answers, *mixes]])) - 1
     if best < 0:
         return alone
