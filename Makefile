@@ -27,8 +27,8 @@ bench: $(VENV)/.dev
 	$(INSTALL) ".[bench]"
 	mkdir -p runs/bench
 	$(BIN)/python -m benchmarks.speed $(DATA) --split test > runs/bench/speed.md
-	$(BIN)/python -m benchmarks.speed $(DATA) --split test --threads 1 > runs/bench/one-thread.md
-	$(BIN)/python -m benchmarks.growth $(DATA) --split test > runs/bench/growth.md
+	$(BIN)/python -m benchmarks.kernels $(DATA) --split test > runs/bench/kernels.md
+	$(BIN)/python -m benchmarks.growth $(DATA) > runs/bench/growth.md
 	$(BIN)/python -m benchmarks.footprint > runs/bench/footprint.md
 	$(BIN)/python -m benchmarks.encoder --plot runs/bench/encoder.png > runs/bench/encoder.md
 

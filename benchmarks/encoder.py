@@ -1,6 +1,6 @@
 """One training step of the Reformer encoder, beside the public ones and exact attention.
 
-    python -m benchmarks.encoder [--lengths 128 2048 8192] [--repeats 3] [--plot FILE]
+    python -m benchmarks.encoder [--lengths 128 2048 8192] [--repeats 7] [--plot FILE]
 
 A step reads 4,096 tokens, or one longer sequence. It needs Linux with glibc, and the [train] and [bench] extras.
 """
@@ -10,6 +10,8 @@ import ctypes
 import multiprocessing
 import re
 import time
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -23,6 +25,7 @@ from benchmarks.inputs import machine, spread
 
 STEP_TOKENS, DEPTH, MEMORY_LENGTH = 4096, 6, 8192
 M_MMAP_THRESHOLD = -3
+PROCESSES = multiprocessing.get_context("forkserver")
 
 
 class Cost(NamedTuple):
@@ -33,26 +36,45 @@ class Cost(NamedTuple):
         return f"{spread(self.seconds, 2)} s, {self.megabytes:,.0f} MB"
 
 
-def measure(name: str, length: int, depth: int, repeats: int) -> Cost:
-    """Run it in a process of its own: it changes how memory is allocated."""
+@cache
+def prepared(name: str, length: int, depth: int) -> tuple[torch.nn.Module, torch.Tensor]:
     encoder = ENCODERS[name](depth, length).train()
     x = torch.randn(max(1, STEP_TOKENS // length), length, WIDTH, requires_grad=True)
+    # A first step warms it up, and makes the gradients. Exact attention would take minutes over all of a long one.
+    encoder(x[:, :STEP_TOKENS] if name == EXACT else x).square().mean().backward()
+    return encoder, x
 
-    def step(x: torch.Tensor) -> float:
-        started = time.perf_counter()
-        encoder(x).square().mean().backward()
-        return time.perf_counter() - started
 
-    step(x[:, :STEP_TOKENS].detach().requires_grad_() if name == EXACT else x)  # warms it up, and makes the gradients
-    seconds = [step(x) for _ in range(repeats)]
-    # From here freed tensors go back to the system, so that resident memory is what is alive.
-    libc = ctypes.CDLL("libc.so.6")
-    libc.mallopt(M_MMAP_THRESHOLD, 1 << 16)
-    libc.malloc_trim(0)
+def step_seconds(name: str, length: int, depth: int = DEPTH) -> float:
+    encoder, x = prepared(name, length, depth)
+    started = time.perf_counter()
+    encoder(x).square().mean().backward()
+    return time.perf_counter() - started
+
+
+def step_megabytes(name: str, length: int, depth: int = DEPTH) -> float:
+    """It needs a new process, in which freed tensors go back to the system, so resident memory is what is alive."""
+    ctypes.CDLL("libc.so.6").mallopt(M_MMAP_THRESHOLD, 1 << 16)
+    prepared(name, length, depth)
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = peak_megabytes()
-    step(x)
-    return Cost(seconds, peak_megabytes() - before)
+    step_seconds(name, length, depth)
+    return peak_megabytes() - before
+
+
+def memory_apart(name: str, length: int, depth: int = DEPTH) -> float:
+    with PROCESSES.Pool(1) as process:
+        return process.apply(step_megabytes, (name, length, depth))
+
+
+def measure(length: int, repeats: int) -> dict[str, Cost]:
+    """Each encoder has its own process. They take turns, so that a machine's moods fall on all alike."""
+    with ExitStack() as stack:
+        processes = {name: stack.enter_context(PROCESSES.Pool(1)) for name in ENCODERS}
+        turns = [
+            {name: processes[name].apply(step_seconds, (name, length)) for name in ENCODERS} for _ in range(repeats)
+        ]
+    return {name: Cost([turn[name] for turn in turns], memory_apart(name, length)) for name in ENCODERS}
 
 
 def peak_megabytes() -> float:
@@ -75,18 +97,15 @@ def plot(costs: dict[int, dict[str, Cost]], file: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--lengths", type=int, nargs="+", default=[128, 512, 2048, 8192, 32_768])
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=7, help="beyond 8,192 tokens, one step is timed")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
 
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["torch", "matplotlib.figure", "transformers.models.reformer.modeling_reformer"])
-    with context.Pool(1, maxtasksperchild=1) as pool:
-        costs = {
-            length: {name: pool.apply(measure, (name, length, DEPTH, arguments.repeats)) for name in ENCODERS}
-            for length in arguments.lengths
-        }
-        shallow, deep = (pool.apply(measure, (OURS, MEMORY_LENGTH, depth, 0)).megabytes for depth in (2, 12))
+    PROCESSES.set_forkserver_preload(["torch", "matplotlib.figure", "transformers.models.reformer.modeling_reformer"])
+    costs = {
+        length: measure(length, 1 if length > MEMORY_LENGTH else arguments.repeats) for length in arguments.lengths
+    }
+    shallow, deep = (memory_apart(OURS, MEMORY_LENGTH, depth) for depth in (2, 12))
 
     rows = []
     for length, row in costs.items():

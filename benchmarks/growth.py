@@ -1,23 +1,26 @@
 """Time and memory at ten times the rows, and at ten times a text's length; and what `score` adds to `predict_many`.
 
-    python -m benchmarks.growth DATA [--model balanced] [--split test] [--rows 500]
+    python -m benchmarks.growth DATA [--model balanced] [--rows 2000] [--repeats 3]
 
-It reads zh/shopping. A command's start, measured on one short text, is taken off its time before the ratio.
+It reads the training split of zh/shopping. A command's start, measured on one short text, is taken off its time before
+the ratio. The sizes take turns, and each figure is a median.
 """
 
 import random
 import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
+from timeit import timeit
 
 from baobian import Analyzer
 from baobian.model.card import markdown_table
 from benchmarks.commands import Cost, run_command, write_rows
-from benchmarks.inputs import common_options, machine, read_split
+from benchmarks.inputs import common_options, machine, read_split, spread
 
 TIMES = 10
-LONG_TEXTS, LENGTH = 40, 1000  # characters
+LONG_TEXTS, LENGTH = 100, 1000  # characters
+SHORT = "说不上好，也不是不能用吧"
 
 
 def cost(command: str, texts: Sequence[str], model: str) -> Cost:
@@ -29,33 +32,38 @@ def cost(command: str, texts: Sequence[str], model: str) -> Cost:
         return run_command(command, source, "-o", output, "--model", model)
 
 
+def in_turns(command: str, sizes: Sequence[Sequence[str]], model: str, repeats: int) -> list[Cost]:
+    turns = [[cost(command, texts, model) for texts in sizes] for _ in range(repeats)]
+    return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*turns, strict=True)]
+
+
+def share_of_library_speed(texts: Sequence[str], model: str) -> float:
+    """Both sides load the model, and `score` also starts Python."""
+    seconds = timeit(lambda: Analyzer.load(model).predict_many(texts), number=1)
+    return seconds / cost("score", texts, model).seconds
+
+
 def main() -> None:
-    parser = common_options(__doc__)
-    parser.add_argument("--rows", type=int, default=500, help="the smaller size")
+    parser = common_options(__doc__, split=False)
+    parser.add_argument("--rows", type=int, default=2000, help="the smaller size")
+    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    texts = list(dict.fromkeys(row["text"] for row in read_split(arguments.data / "zh" / "shopping", arguments.split)))
+    texts = list(dict.fromkeys(row["text"] for row in read_split(arguments.data / "zh" / "shopping", "train")))
     random.Random(0).shuffle(texts)
-    many, joined = texts[: TIMES * arguments.rows], "。".join(texts)
-    step = len(joined) // LONG_TEXTS
-    long = [(joined * 2)[start : start + TIMES * LENGTH] for start in range(0, LONG_TEXTS * step, step)]
+    many, joined, step = texts[: TIMES * arguments.rows], "。".join(texts), TIMES * LENGTH
+    long = [joined[start : start + step] for start in range(0, LONG_TEXTS * step, step)]
     sizes = {"rows": (many[: arguments.rows], many), "length": ([text[:LENGTH] for text in long], long)}
 
-    rows, net_seconds = [], {}
+    rows = []
     for command in ("score", "report", "explain"):
-        start = cost(command, ["说不上好，也不是不能用吧"], arguments.model).seconds
         for grown in ["length"] if command == "explain" else sizes:
-            small, large = (cost(command, each, arguments.model) for each in sizes[grown])
-            net_seconds[command, grown] = large.seconds - start
+            start, small, large = in_turns(command, [[SHORT], *sizes[grown]], arguments.model, arguments.repeats)
             cells = [f"{each.seconds:.1f} s, {each.peak_bytes / 1e6:.0f} MB" for each in (small, large)]
-            rows.append([f"`{command}`", grown, *cells, f"{(large.seconds - start) / (small.seconds - start):.1f}×"])
+            ratio = (large.seconds - start.seconds) / (small.seconds - start.seconds)
+            rows.append([f"`{command}`", grown, *cells, f"{ratio:.1f}×"])
     print(f"{machine()}\n\n{markdown_table(['Command', 'Grown', 'Small', 'Ten times', 'Time'], rows)}\n")
-
-    analyzer = Analyzer.load(arguments.model)
-    analyzer.predict_many(texts[-100:])
-    started = time.perf_counter()
-    analyzer.predict_many(many)
-    share = (time.perf_counter() - started) / net_seconds["score", "rows"]
-    print(f"On {len(many):,} rows, `score` has {share:.2f} of the speed of `predict_many`.")
+    shares = [share_of_library_speed(many, arguments.model) for _ in range(arguments.repeats)]
+    print(f"On {len(many):,} rows, `score` has {spread(shares, 2)} of the speed of `predict_many`.")
 
 
 if __name__ == "__main__":

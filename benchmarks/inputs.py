@@ -14,12 +14,13 @@ from baobian.model.hardware import usable_cores
 Row = dict[str, str]
 
 
-def common_options(description: str | None, *, model: bool = True) -> argparse.ArgumentParser:
+def common_options(description: str | None, *, model: bool = True, split: bool = True) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DATA", help="the corpora, as <language>/<set>/<split>.csv.gz")
     if model:
         parser.add_argument("--model", default="balanced")
-    parser.add_argument("--split", choices=["dev", "test"], default="dev")
+    if split:
+        parser.add_argument("--split", choices=["dev", "test"], default="dev")
     return parser
 
 

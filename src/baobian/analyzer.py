@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -104,6 +105,14 @@ class Analyzer:
 
         chosen = None if aspect_set is None else load_set(aspect_set)
         return find_aspects([as_text(text)], chosen, self.predict_many)[0]
+
+    def _hasty(self) -> Self:
+        """For a first look at many short passages, on which `balanced` would otherwise spend most of its time."""
+        if (runtime := self._runtime.hasty()) is None:
+            return self
+        twin = copy(self)
+        twin._runtime = runtime
+        return twin
 
     def _score(self, normalised: Sequence[str], threads: int | None = None) -> list[list[float]]:
         ids = self._tokeniser.encode(normalised)

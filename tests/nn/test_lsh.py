@@ -2,6 +2,7 @@
 
 import tomllib
 from importlib.resources import files
+from unittest.mock import patch
 
 import msgspec
 import pytest
@@ -95,14 +96,16 @@ def attended_tokens(path, n_tokens):
     rounds=st.integers(1, 3),
     options=st.fixed_dictionaries({"causal": st.booleans(), "same_bucket_only": st.booleans()}),
 )
-def test_lsh_equals_a_dense_masked_oracle_for_given_buckets(lengths, chunk_length, rounds, options):
+@pytest.mark.parametrize("fused", [True, False])
+def test_lsh_equals_a_dense_masked_oracle_for_given_buckets(fused, lengths, chunk_length, rounds, options):
     torch.manual_seed(0)
     projected = queries_and_values(sum(lengths)).requires_grad_()
     buckets = torch.randint(4, (rounds, HEADS, sum(lengths)))
     texts = zip(projected.split(lengths), buckets.split(lengths, dim=2), strict=True)
 
     expected = torch.cat([oracle(*text, chunk_length, **options) for text in texts])
-    actual = hashed(lengths, chunk_length, buckets=buckets, **options)(projected)
+    with patch("baobian.nn.lsh._can_fuse", return_value=fused):
+        actual = hashed(lengths, chunk_length, buckets=buckets, **options)(projected)
 
     assert_close(actual, expected)
     direction = torch.randn_like(expected)

@@ -38,6 +38,9 @@ class KeywordAnalyzer:
     def predict_many(self, texts):
         return [self.predict(text) for text in texts]
 
+    def _hasty(self):
+        return self
+
     def explain(self, text):
         self.explained.append(text)
         spans = (Span(word[0], *word.span(), 1.0) for word in self.telling.finditer(text))

@@ -4,15 +4,20 @@ Each text's tokens are sorted by hash bucket, which brings similar ones together
 attends to its window: the chunk before it, and itself. Several rounds with different hashes make up for bad luck.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.autograd.function import once_differentiable
 
 from baobian.nn.packing import PackedTexts, enumerate_runs, range_to_largest, true_indices
 from baobian.nn.shared_qk import HIDDEN, at_least_float32, keys_of, score_bias
 
 MAX_BUCKETS = 512  # a derived count stops growing here, since the stored rotations have a fixed size
+
+# The kernels behind `scaled_dot_product_attention`, which does not hand on their logsumexp.
+_attend = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
+_attend_backward = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu_backward
 
 
 def hash_buckets(vectors: Tensor, rotations: Tensor, n_directions: Tensor) -> Tensor:
@@ -38,29 +43,61 @@ def merge_rounds(outputs: Tensor, log_norms: Tensor) -> Tensor:
     return (weights * outputs).sum(dim=0).to(outputs.dtype)  # (tokens, heads, head_width)
 
 
-class _SoftmaxWithLogNorm(torch.autograd.Function):
-    """Softmax and logsumexp over the last axis. Taken apart, they would exponentiate every score three times."""
-
-    @staticmethod
-    def forward(scores: Tensor) -> tuple[Tensor, Tensor]:
-        weights = scores.softmax(dim=-1)
-        return weights, scores.amax(dim=-1, keepdim=True) - weights.amax(dim=-1, keepdim=True).log()
-
-    @staticmethod
-    def setup_context(ctx: Any, inputs: tuple[Tensor], output: tuple[Tensor, Tensor]) -> None:
-        ctx.save_for_backward(output[0])
-
-    @staticmethod
-    def backward(ctx: Any, weights_grad: Tensor, log_norms_grad: Tensor) -> Tensor:
-        (weights,) = ctx.saved_tensors
-        grad: Tensor = weights * weights_grad
-        return grad.addcmul_(weights, log_norms_grad - grad.sum(dim=-1, keepdim=True))
-
-
 def softmax_with_log_norm(scores: Tensor) -> tuple[Tensor, Tensor]:
-    if torch.onnx.is_in_onnx_export():
-        return _SoftmaxWithLogNorm.forward(scores)
-    return _SoftmaxWithLogNorm.apply(scores)  # type: ignore[no-untyped-call, no-any-return]
+    """Softmax and logsumexp over the last axis. Taken apart, they would exponentiate every score twice."""
+    weights = scores.softmax(dim=-1)
+    return weights, scores.amax(dim=-1, keepdim=True) - weights.amax(dim=-1, keepdim=True).log()
+
+
+class Sorting(NamedTuple):
+    """Both permutations move whole rows of a flat table, which is much faster than an element-wise gather."""
+
+    sort_rows: Tensor  # (rounds * heads * slots,), into (tokens * heads,)
+    unsort_rows: Tensor  # (rounds * tokens * heads,), into (rounds * heads * slots,)
+    rounds: int
+    heads: int
+
+    def sort(self, by_token: Tensor) -> Tensor:
+        """From (tokens, heads, n) to (rounds * heads * slots, n)."""
+        return by_token.reshape(-1, by_token.size(2)).index_select(0, self.sort_rows)
+
+    def unsort(self, chunked: Tensor) -> Tensor:
+        """From (rounds * heads, chunks, chunk_length, n) to (rounds, tokens, heads, n)."""
+        n = chunked.size(3)
+        return chunked.reshape(-1, n).index_select(0, self.unsort_rows).view(self.rounds, -1, self.heads, n)
+
+
+class _FusedRounds(torch.autograd.Function):
+    """All rounds through torch's fused CPU kernel, which never stores the scores.
+
+    Merged rounds are one softmax over all their keys. So each round's gradient is the kernel's own, if it is given
+    the merged output and logsumexp in place of that round's.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, sorting: Sorting) -> Tensor:
+        outputs, log_norms = _attend(queries, keys, values, attn_mask=bias, scale=1.0)
+        log_norms = sorting.unsort(log_norms[..., None])
+        merged = merge_rounds(sorting.unsort(outputs), log_norms)
+        ctx.sorting = sorting
+        ctx.save_for_backward(queries, keys, values, bias, merged, log_norms.logsumexp(dim=0))
+        return merged
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, merged_grad: Tensor) -> tuple[Tensor | None, ...]:
+        queries, keys, values, bias, merged, log_norm = ctx.saved_tensors
+        grad, output = (ctx.sorting.sort(each).view_as(queries) for each in (merged_grad, merged))
+        log_norms = log_norm.new_full(queries.shape[:3], torch.inf)  # which leaves a filler no weight to give
+        log_norms.view(-1)[ctx.sorting.unsort_rows] = log_norm.flatten().repeat(ctx.sorting.rounds)
+        grads = _attend_backward(grad, queries, keys, values, output, log_norms, 0.0, False, attn_mask=bias, scale=1.0)
+        return *grads, None, None
+
+
+def _can_fuse(queries: Tensor) -> bool:
+    """The kernel does not export, is slow in half precision, and crashes on an empty batch."""
+    exporting = torch.onnx.is_in_onnx_export()
+    return not exporting and queries.is_cpu and queries.element_size() >= 4 and queries.numel() > 0
 
 
 class Chunks:
@@ -126,28 +163,26 @@ class HashedPath:
         buckets = self.buckets.long()
         slot_tokens, token_slots = chunks.sort(buckets)  # (rounds, heads, slots), (rounds, heads, tokens)
 
-        # Both permutations move whole rows of a flat table, which is much faster than an element-wise gather.
         sorts = torch.arange(rounds * heads, device=projected.device).view(rounds, heads, 1)
         sort_rows = (slot_tokens * heads + sorts % heads).flatten()
         unsort_rows = (sorts * slot_tokens.size(2) + token_slots).transpose(1, 2).flatten()
+        sorting = Sorting(sort_rows, unsort_rows, rounds, heads)
 
-        chunked = projected.reshape(-1, 2 * head_width).index_select(0, sort_rows)
-        queries, values = chunked.view(rounds * heads, -1, chunks.length, 2 * head_width).chunk(2, dim=3)
-        scores = at_least_float32(queries @ chunks.look_back(keys_of(queries)).transpose(2, 3))
-        scores += chunks.bias  # (rounds * heads, chunks, chunk_length, 2 * chunk_length)
+        chunked = sorting.sort(projected).view(rounds * heads, -1, chunks.length, 2 * head_width)
+        queries, values = chunked.chunk(2, dim=3)
+        keys, values = chunks.look_back(keys_of(queries)), chunks.look_back(values)
+        bias = chunks.bias[None]  # (1 or rounds * heads, chunks, chunk_length, 2 * chunk_length)
         if self.causal:
             query_positions, key_positions = self._pair_up(slot_tokens)
-            scores.masked_fill_(key_positions > query_positions, HIDDEN)
+            bias = torch.where(key_positions > query_positions, HIDDEN, bias)
         if self.same_bucket_only:
             query_buckets, key_buckets = self._pair_up(buckets.gather(2, slot_tokens))
-            scores.masked_fill_(key_buckets != query_buckets, HIDDEN)
-        weights, log_norms = softmax_with_log_norm(scores)
-        outputs = weights.to(values.dtype) @ chunks.look_back(values)
+            bias = torch.where(key_buckets != query_buckets, HIDDEN, bias)
 
-        return merge_rounds(
-            outputs.view(-1, head_width).index_select(0, unsort_rows).view(rounds, -1, heads, head_width),
-            log_norms.flatten().index_select(0, unsort_rows).view(rounds, -1, heads, 1),
-        )
+        if _can_fuse(queries):
+            return _FusedRounds.apply(queries, keys, values, bias.to(queries.dtype), sorting)  # type: ignore[no-untyped-call, no-any-return]
+        weights, log_norms = softmax_with_log_norm(at_least_float32(queries @ keys.transpose(2, 3)) + bias)
+        return merge_rounds(sorting.unsort(weights.to(values.dtype) @ values), sorting.unsort(log_norms))
 
     def _pair_up(self, labels: Tensor) -> tuple[Tensor, Tensor]:
         """The slots' labels, (rounds, heads, slots), as those of each score's query and of its key."""

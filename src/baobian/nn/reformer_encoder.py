@@ -55,7 +55,7 @@ class ReformerEncoder(nn.Module):
         causal: bool = False,
         same_bucket_only: bool = False,
         dense_short_texts: bool = True,
-        ff_chunk_length: int | None = 2048,
+        ff_chunk_length: int | None = 1024,
         reversible: bool = True,
     ) -> None:
         super().__init__()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -15,9 +16,13 @@ class SeededDropout:
 
     def noise(self, like: Tensor) -> Tensor:
         """What to multiply by: 0 where dropped, and `1 / (1 - rate)` elsewhere."""
-        generator = torch.Generator(like.device).manual_seed(self.seed)
         # On a CPU the generator is the slow part, so each 64-bit draw decides four elements.
-        words = torch.empty((like.numel() + 3) // 4, dtype=torch.int64, device=like.device)
-        draws = words.random_(-(2**63), None, generator=generator).view(torch.int16)[: like.numel()]
+        draws = self._words((like.numel() + 3) // 4, like.device).view(torch.int16)[: like.numel()]
         kept = draws >= int(self.rate * 2**16) - 2**15
         return kept.view(like.shape).to(like.dtype).div_(1 - self.rate)
+
+    def _words(self, count: int, device: torch.device) -> Tensor:
+        if device.type == "cpu":  # several times faster than torch's own there
+            return torch.from_numpy(np.random.SFC64(self.seed).random_raw(count).view(np.int64))
+        words = torch.empty(count, dtype=torch.int64, device=device)
+        return words.random_(-(2**63), None, generator=torch.Generator(device).manual_seed(self.seed))

@@ -52,17 +52,20 @@ class DensePath:
         self.slots = slots.flatten()  # (texts * length,)
         self.real_slots = true_indices(real)  # (tokens,)
         self.bias = score_bias(positions == positions[:, None], visible)  # (texts, 1, length, length)
+        self.is_padded = torch.onnx.is_in_onnx_export() or not real.all()
 
     def __call__(self, projected: Tensor) -> Tensor:
         heads, head_width = projected.size(1), projected.size(2) // 2
-        padded = projected.index_select(0, self.slots).view(-1, self.bias.size(3), heads, 2 * head_width)
-        queries, values = padded.transpose(1, 2).chunk(2, dim=3)  # (texts, heads, length, head_width)
+        padded = projected.index_select(0, self.slots) if self.is_padded else projected
+        halves = padded.view(-1, self.bias.size(3), heads, 2 * head_width).chunk(2, dim=3)
+        queries, values = (half.transpose(1, 2) for half in halves)  # (texts, heads, length, head_width)
         bias = self.bias.to(queries.dtype)
         if queries.is_cpu and queries.dtype == torch.bfloat16:  # there the fused kernel is several times slower
             outputs = (queries @ keys_of(queries).transpose(2, 3) + bias).softmax(dim=3) @ values
         else:
             outputs = scaled_dot_product_attention(queries, keys_of(queries), values, bias, scale=1.0)
-        return outputs.transpose(1, 2).reshape(-1, heads, head_width).index_select(0, self.real_slots)
+        outputs = outputs.transpose(1, 2).reshape(-1, heads, head_width)
+        return outputs.index_select(0, self.real_slots) if self.is_padded else outputs
 
 
 class SharedQKAttention(nn.Module):

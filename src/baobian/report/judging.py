@@ -1,13 +1,14 @@
 """Give each entry its verdict, and what it says of each aspect."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from baobian.analysis.aspects import Aspect, AspectSet, find_aspects, verdicts
 from baobian.analyzer import Analyzer
 from baobian.prediction import Prediction
 from baobian.report.entry import Entry, Labels, Mention, Side
 
-_BATCH_ROWS = 1024
+_BATCH_ROWS = 4096
 
 
 def judge(
@@ -17,11 +18,31 @@ def judge(
     for first in range(0, len(entries), _BATCH_ROWS):
         batch = entries[first : first + _BATCH_ROWS]
         texts = [entry.text for entry in batch]
-        aspects = find_aspects(texts, aspect_set, analyzer.predict_many)
-        for entry, prediction, own in zip(batch, analyzer.predict_many(texts), aspects, strict=True):
+        predictions = analyzer.predict_many(texts)
+        aspects = _judge_aspects(texts, predictions, analyzer, aspect_set)
+        for entry, prediction, own in zip(batch, predictions, aspects, strict=True):
             if "left_out" not in entry.flags:
                 _record(entry, prediction, own, labels)
         advance(len(batch))
+
+
+def _judge_aspects(
+    texts: Sequence[str], wholes: Sequence[Prediction], analyzer: Analyzer, aspect_set: AspectSet
+) -> list[list[Aspect]]:
+    """A quick verdict that agrees with its review's stands. One that goes against it gets the model's full care."""
+    hasty = analyzer._hasty()
+    found = find_aspects(texts, aspect_set, hasty.predict_many)
+    if hasty is analyzer:
+        return found
+    doubts = [
+        (own, place, text[aspect.start : aspect.end])
+        for text, whole, own in zip(texts, wholes, found, strict=True)
+        for place, aspect in enumerate(own)
+        if aspect.prediction.label != whole.label
+    ]
+    for (own, place, _), prediction in zip(doubts, analyzer.predict_many(doubt[2] for doubt in doubts), strict=True):
+        own[place] = replace(own[place], prediction=prediction)
+    return found
 
 
 def _record(entry: Entry, prediction: Prediction, aspects: Sequence[Aspect], labels: Labels) -> None:

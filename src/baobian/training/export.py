@@ -71,7 +71,9 @@ def load_weights(model: TextNetwork, graph_path: Path) -> None:
     for node in graph.node:
         if node.op_type == "Identity" and node.input[0] in weights and node.output[0].startswith(_PREFIX):
             weights[node.output[0]] = weights[node.input[0]]
-    state = {name.removeprefix(_PREFIX): torch.tensor(weight) for name, weight in weights.items() if name.startswith(_PREFIX)}
+    state = {
+        name.removeprefix(_PREFIX): torch.tensor(weight) for name, weight in weights.items() if name.startswith(_PREFIX)
+    }
     shapes = {name: weight.shape for name, weight in model.state_dict().items()}
     if misfits := [name for name, weight in state.items() if shapes.get(name) != weight.shape]:
         raise BaobianError(
