@@ -96,6 +96,11 @@ def run_study(
     return entries
 
 
+def model_folders(name: str, plan: Plan, folds: Sequence[Fold], folder: Path) -> list[Path]:
+    """The models that a study has finished for one row."""
+    return [kept.with_suffix("") for kept in sorted((folder / _RUNS / f"{name}-{_key(plan, folds)}").glob("*.json"))]
+
+
 def _key(plan: Plan | None, folds: Sequence[Fold]) -> str:
     digest = hashlib.sha256()
     if plan:

@@ -1,0 +1,1 @@
+"""The experiments of both papers. docs/papers.md gives the results."""

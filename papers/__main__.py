@@ -1,0 +1,34 @@
+import argparse
+import logging
+import sys
+from pathlib import Path
+
+from baobian import BaobianError
+from papers.attention import study_attention
+from papers.experiments import EXPERIMENTS
+from papers.running import Sources, run_experiment
+
+ATTENTION = "samf-attention"
+
+parser = argparse.ArgumentParser(
+    prog="python -m papers", description="Run the papers' experiments. Repeat the command to go on after a stop."
+)
+parser.add_argument("data", type=Path, metavar="DATA", help="the corpora, as <language>/<set>/<split>.csv.gz")
+parser.add_argument("tables", nargs="+", metavar="TABLE", choices=[*EXPERIMENTS, ATTENTION], help="%(choices)s")
+parser.add_argument("--stopwords", type=Path, metavar="FILE", help="the HIT stop list, for reformer-paper")
+parser.add_argument("--pipelines", type=Path, metavar="DIR", help="spaCy's pipelines, if they are not installed")
+parser.add_argument(
+    "--output", "-o", type=Path, metavar="DIR", default=Path("runs/papers"), help="default: %(default)s"
+)
+arguments = parser.parse_args()
+sources = Sources(arguments.data, arguments.stopwords, arguments.pipelines)
+
+logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+logging.getLogger("baobian").setLevel(logging.INFO)
+try:
+    for name in arguments.tables:
+        places = sources, arguments.output, arguments.output / name
+        tables = study_attention(*places) if name == ATTENTION else run_experiment(EXPERIMENTS[name], *places)
+        print(f"## {name}\n\n{tables}", flush=True)
+except BaobianError as error:
+    sys.exit(f"Error: {error}")

@@ -1,0 +1,104 @@
+"""Which rows each table has, on which corpus, and how they are trained."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from msgspec import to_builtins
+
+from baobian.training.plan import Plan
+from baobian.training.recipe import load_recipe
+
+Rows = Mapping[str, Plan]
+
+# Every network of a family is tried at each rate, on one corpus's dev split. The winners serve all of its tables.
+RATES_TRIED = (1e-3, 2e-3, 4e-3)
+REFORMER_RATES = {
+    "reformer": 2e-3,
+    "reformer-paper": 1e-3,
+    "cnn": 2e-3,
+    "lstm": 2e-3,
+    "bilstm": 2e-3,
+    "transformer": 2e-3,
+    "linear-transformer": 2e-3,
+}
+SAMF_RATES = {"samf-bilstm": 2e-3, "cnn": 2e-3, "bilstm": 2e-3}
+
+ABLATIONS = {
+    "no tag channel": 'channels=["positions","relations"]',
+    "no position channel": 'channels=["tags","relations"]',
+    "no relation channel": 'channels=["tags","positions"]',
+    "no Tag term": "feature_term=false",
+    "no cross-channel term": "cross_term=false",
+    "last state for attention": "attention=false",
+    "no layer normalisation": "layer_norm=false",
+}
+_PHRASES = ("epochs=2", "batch_size=64", "checks_per_epoch=4")  # each sentence is read many times an epoch
+_LONG_ENGLISH = ("tokeniser=words", "window=1024", "batch_size=32")
+_WHOLE_POSTS = ("mask_others=false",)  # the emoticon that gave a post its label may stand in what it quotes
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """One table. `settings` apply to all of its rows."""
+
+    corpus: str
+    rows: Rows = field(repr=False)
+    seeds: int = 1
+    settings: tuple[str, ...] = ()
+    train_split: str = "train"
+    measured_split: str = "test"
+    without_emoticons: bool = False
+
+
+def changed(plan: Plan, *settings: str) -> Plan:
+    return replace(plan, settings=(*plan.settings, *settings))
+
+
+def _reformer_rows(*names: str) -> Rows:
+    return {name: Plan(recipe=name, settings=(f"learning_rate={REFORMER_RATES[name]}",)) for name in names}
+
+
+def _samf_rows(method: str = "samf-bilstm") -> Rows:
+    """The baselines take the method's words, word vectors, dropout and schedule."""
+    recipe = to_builtins(load_recipe(method))
+    shared = [
+        f"{table}.{key}={json.dumps(value)}"
+        for table in ("text", "embedding", "training")
+        for key, value in recipe[table].items()
+    ]
+    shared += [f"input_dropout={recipe['network']['word_dropout']}", f"dropout={recipe['network']['dropout']}"]
+    rows = {method: Plan(recipe=method)} | {name: changed(Plan(recipe=name), *shared) for name in ("cnn", "bilstm")}
+    return {name: changed(plan, f"learning_rate={SAMF_RATES[name.removesuffix('-d')]}") for name, plan in rows.items()}
+
+
+def _ablation_rows() -> Rows:
+    whole = _samf_rows()["samf-bilstm"]
+    return {"samf-bilstm": whole} | {name: changed(whole, setting) for name, setting in ABLATIONS.items()}
+
+
+def _tuning(corpus: str, rows: Rows) -> Experiment:
+    tried = {f"{name} at {rate}": changed(rows[name], f"learning_rate={rate}") for name in rows for rate in RATES_TRIED}
+    return Experiment(corpus, tried, measured_split="dev")
+
+
+_SEVEN = _reformer_rows(*REFORMER_RATES)
+_WEIBO = Experiment("zh/weibo_emoticon", _reformer_rows("reformer"), settings=_WHOLE_POSTS)
+
+EXPERIMENTS = {
+    "reformer-tuning": _tuning("zh/waimai", _SEVEN),
+    "reformer-waimai": Experiment("zh/waimai", _SEVEN, seeds=3),
+    "reformer-hotel": Experiment("zh/hotel", _SEVEN),
+    "reformer-shopping": Experiment("zh/shopping", _SEVEN),
+    "reformer-imdb": Experiment("en/imdb", _reformer_rows("reformer", "transformer"), settings=_LONG_ENGLISH),
+    "reformer-weibo": _WEIBO,
+    "reformer-weibo-plain": replace(_WEIBO, without_emoticons=True),
+    "samf-tuning": _tuning("en/mr", _samf_rows()),
+    "samf-mr": Experiment("en/mr", _samf_rows(), seeds=3),
+    "samf-ablations": Experiment("en/mr", _ablation_rows(), seeds=3),
+    "samf-sst2": Experiment("en/sst2", _samf_rows(), settings=_PHRASES, train_split="phrases"),
+    "samf-sst5": Experiment("en/sst5", _samf_rows(), settings=_PHRASES, train_split="phrases"),
+    "samf-waimai": Experiment("zh/waimai", _samf_rows(), seeds=3),
+    "samf-yelp": Experiment("en/yelp_stars", _samf_rows("samf-bilstm-d")),
+    "samf-imdb": Experiment("en/imdb", _samf_rows("samf-bilstm-d")),
+}

@@ -1,0 +1,26 @@
+"""The four MR reviews in Table 1 of Li, Qi and Yu (2021), each known by a few of its words, with its key words."""
+
+import re
+
+import numpy as np
+
+from baobian.reviews import LabelledTexts
+from baobian.training.splits import select
+
+KEY_WORDS = {
+    "act of cinematic penance": ("ambitious", "serious", "virtually", "wrong", "penance"),
+    "unnecessary and clumsy last scene": ("unnecessary", "clumsy", "very", "bad"),
+    "emotion is impressively true": ("impressively", "true", "hot-blooded"),
+    "screenplay sabotages": ("sabotages", "almost", "stereotypes", "numbingly", "predictable"),
+}
+
+
+def without_examples(data: LabelledTexts) -> LabelledTexts:
+    """No model trains on them, so that its attention to them is not a memory."""
+    return select(data, np.flatnonzero([not any(clue in text for clue in KEY_WORDS) for text in data.texts]))
+
+
+def key_characters(text: str) -> set[int]:
+    """Where a review's key words stand. A parser may cut one of them into several tokens."""
+    words = next(words for clue, words in KEY_WORDS.items() if clue in text)
+    return {place for word in re.finditer(rf"\b(?:{'|'.join(words)})\b", text) for place in range(*word.span())}

@@ -1,0 +1,85 @@
+"""Train an experiment's rows, and write its tables."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+
+from baobian.errors import BaobianError
+from baobian.nn.reformer import Reformer
+from baobian.reviews import LabelledTexts, read_labelled
+from baobian.text.words import WordTokeniser
+from baobian.training.comparison.curves import draw_curves
+from baobian.training.comparison.study import Fold, hold_out, run_study
+from baobian.training.comparison.tables import write_tables
+from baobian.training.plan import Plan
+from baobian.training.prepare import Inputs
+from baobian.training.recipe import Recipe, load_recipe, with_settings
+from papers.experiments import Experiment, changed
+from papers.key_words import without_examples
+
+_EMOTICON = re.compile(r"\[[^\[\]]{1,8}\]")
+
+
+@dataclass(frozen=True)
+class Sources:
+    """`pipelines` holds spaCy's pipelines by name, where they are not installed."""
+
+    data: Path
+    stopwords: Path | None = None
+    pipelines: Path | None = None
+
+    def pipeline(self, name: str) -> str:
+        return str(self.pipelines / name) if self.pipelines else name
+
+
+def run_experiment(experiment: Experiment, sources: Sources, runs: Path, output: Path) -> str:
+    """Tables share `runs`, so a row that two of them hold is trained once. Returns the Markdown."""
+    plans = {name: complete(plan, experiment, sources) for name, plan in experiment.rows.items()}
+    (fold,) = folds = read_folds(experiment, sources.data)
+    entries = run_study(plans, folds, experiment.seeds, runs, force=True)
+    draw_curves(entries, output)
+    tables = write_tables(entries, folds, fold.split.test, output)
+    for name, plan in plans.items():
+        if isinstance((recipe := recipe_of(plan)).network, Reformer):
+            tables += f"\n`{name}` hashes {hashed_share(recipe, fold.split.train):.1%} of the training texts.\n"
+    return tables
+
+
+def recipe_of(plan: Plan) -> Recipe:
+    return with_settings(load_recipe(plan.recipe), plan.settings)
+
+
+def complete(plan: Plan, experiment: Experiment, sources: Sources) -> Plan:
+    """With the table's settings, and the stop list, parser and word vectors that the row needs."""
+    plan, language = changed(plan, *experiment.settings), experiment.corpus.partition("/")[0]
+    recipe = recipe_of(plan)
+    if recipe.needs_stopwords and sources.stopwords is None:
+        raise BaobianError(f"{plan.recipe} needs the HIT stop list.\nName its file with --stopwords.")
+    inputs = Inputs(
+        stopwords=sources.stopwords if recipe.needs_stopwords else None,
+        vectors=sources.pipeline("en_core_web_lg") if language == "en" else None,
+        parser=sources.pipeline(f"{language}_core_web_sm") if recipe.text.tokeniser == "parsed" else None,
+    )
+    return replace(plan, inputs=inputs)
+
+
+def read_folds(experiment: Experiment, data: Path) -> list[Fold]:
+    folder = data / experiment.corpus
+    train = read_labelled(folder / f"{experiment.train_split}.csv.gz")
+    dev, test = (
+        read_labelled(folder / f"{name}.csv.gz", known=train.labels) for name in ("dev", experiment.measured_split)
+    )
+    splits = [without_examples(train), dev, test]
+    if experiment.without_emoticons:
+        splits = [replace(split, texts=[_EMOTICON.sub(" ", text) for text in split.texts]) for split in splits]
+    return hold_out(*splits)
+
+
+def hashed_share(recipe: Recipe, data: LabelledTexts) -> float:
+    """The others are short enough for the dense path."""
+    if not recipe.network.dense_short_texts:
+        return 1.0
+    tokeniser = WordTokeniser(recipe.text)
+    lengths = (min(len(tokeniser.spans(tokeniser.normalise(text))), recipe.training.window) for text in data.texts)
+    return fmean(length > 2 * recipe.network.chunk_length for length in lengths)

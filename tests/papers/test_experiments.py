@@ -1,0 +1,71 @@
+import csv
+import gzip
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from baobian import BaobianError, Span
+from baobian.training.plan import Plan
+from papers.attention import are_key, weight_on_key_words
+from papers.experiments import EXPERIMENTS, Experiment
+from papers.running import Sources, complete, read_folds, recipe_of, run_experiment
+from tests.toy_data import QUICK, SMALL, reviews
+
+SOURCES = Sources(Path("data"), Path("stop.txt"), Path("pipelines"))
+TOY = Experiment("zh/toy", {"reformer": Plan(recipe="reformer")}, settings=(*SMALL["reformer"], *QUICK))
+
+
+def write_corpus(folder, extra=()):
+    data = reviews()
+    rows = [*((text, data.labels.names[target]) for text, target in zip(data.texts, data.targets, strict=True)), *extra]
+    (corpus := folder / TOY.corpus).mkdir(parents=True)
+    for split in ("train", "dev", "test"):
+        with gzip.open(corpus / f"{split}.csv.gz", "wt", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("text", "label"), *rows])
+    return folder
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_every_row_of_a_table_is_a_recipe_of_its_own_with_the_inputs_that_it_needs(name):
+    experiment = EXPERIMENTS[name]
+    plans = [complete(plan, experiment, SOURCES) for plan in experiment.rows.values()]
+    assert len({repr(recipe_of(plan)) for plan in plans}) == len(plans)
+    for plan in plans:
+        assert bool(plan.inputs.vectors) == experiment.corpus.startswith("en/")
+        assert bool(plan.inputs.parser) == name.startswith("samf")
+        assert bool(plan.inputs.stopwords) == (plan.recipe == "reformer-paper")
+    assert (experiment.measured_split == "dev") == name.endswith("tuning")
+
+
+def test_samfs_baselines_share_its_words_and_schedule():
+    samf, *baselines = map(recipe_of, EXPERIMENTS["samf-imdb"].rows.values())
+    for each in baselines:
+        assert (each.text, each.embedding, each.training.window) == (samf.text, samf.embedding, samf.training.window)
+
+
+def test_the_papers_recipe_is_not_run_without_its_stop_list():
+    with pytest.raises(BaobianError, match="--stopwords"):
+        complete(Plan(recipe="reformer-paper"), EXPERIMENTS["reformer-hotel"], Sources(Path("data")))
+
+
+def test_the_papers_examples_leave_training_and_emoticons_leave_every_split(tmp_path):
+    data = write_corpus(tmp_path, [("this screenplay sabotages itself", "negative"), ("等了很久[泪]", "negative")])
+    (fold,) = read_folds(replace(TOY, without_emoticons=True), data)
+    assert fold.split.train.texts == [*reviews().texts, "等了很久 "]
+    assert fold.split.test.texts[-2:] == ["this screenplay sabotages itself", "等了很久 "]
+
+
+def test_a_table_has_its_rows_curves_and_the_share_that_was_hashed(tmp_path):
+    tables = run_experiment(TOY, Sources(write_corpus(tmp_path)), tmp_path / "runs", tmp_path / "toy")
+    assert "| reformer | 1 |" in tables
+    assert "`reformer` hashes 33.3% of the training texts." in tables  # those with the long ending
+    assert (tmp_path / "toy" / "accuracy-by-epoch.png").exists()
+
+
+def test_a_key_word_counts_in_all_of_its_tokens_and_not_inside_another_word():
+    text = "emotion is impressively true : hot-blooded , untrue"
+    weights = {"emotion": 0.1, "true": 0.2, "hot": 0.3, "blooded": 0.25, "untrue": 0.15}
+    tokens = [Span(word, text.index(word), text.index(word) + len(word), weight) for word, weight in weights.items()]
+    assert are_key(text, tokens) == [False, True, True, True, False]
+    assert weight_on_key_words(text, tokens) == pytest.approx(0.75)
