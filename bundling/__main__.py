@@ -18,11 +18,11 @@ logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
 for package in ("baobian", "bundling"):
     logging.getLogger(package).setLevel(logging.INFO)
 
+if arguments.try_students:
+    try_students(data, arguments.work)
+    raise SystemExit
 if not (first / "accurate").exists():
     build_accurate(data, first / "accurate")
-if arguments.try_students:
-    try_students(data, first)
-    raise SystemExit
 if not (first / "fast").exists():
     build_fast(data, first)
 if not (second / "accurate").exists():

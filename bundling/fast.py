@@ -4,15 +4,15 @@ import logging
 from pathlib import Path
 
 import msgspec
-import numpy as np
+import onnx
 import torch
 from torch import Tensor
 
-from baobian.training.examples import Examples
 from baobian.training.prepare import Start, build_network
+from baobian.training.quantise import read_weights
 from baobian.training.recipe import Recipe, load_recipe, with_settings
 from bundling.corpora import LABELS
-from bundling.lessons import gather_lessons
+from bundling.lessons import gather_lessons, trial_lessons
 from bundling.mix import SEED
 from bundling.stages import Stage, reopen, train_stage
 
@@ -20,7 +20,6 @@ logger = logging.getLogger(__name__)
 
 _STUDENTS = Path(__file__).with_name("students")
 _CHOSEN = "bilstm"
-_TRIAL_TEXTS = 40_000
 _VECTOR_SPREAD = 0.3
 _SECOND_ROUND = ["learning_rate=2e-3"]
 
@@ -29,7 +28,7 @@ def build_fast(data: Path, work: Path) -> None:
     teacher = Stage.open(work / "accurate")
     lessons = gather_lessons(data, teacher, work / "lessons.npz")
     recipe = load_recipe(str(_STUDENTS / f"{_CHOSEN}.toml"))
-    train_stage(_student(recipe, teacher, work), lessons, data, work / "fast")
+    train_stage(_student(recipe, teacher), lessons, data, work / "fast")
 
 
 def improve_fast(data: Path, first_round: Path, work: Path) -> None:
@@ -40,25 +39,22 @@ def improve_fast(data: Path, first_round: Path, work: Path) -> None:
 
 
 def try_students(data: Path, work: Path) -> None:
-    """Train each candidate for one epoch on the same sample of the lessons."""
-    teacher = Stage.open(work / "accurate")
-    lessons = gather_lessons(data, teacher, work / "lessons.npz")
-    rows = np.random.default_rng(SEED).permutation(len(lessons))[:_TRIAL_TEXTS]
-    sample = Examples([lessons.ids[row] for row in rows], lessons.targets[rows], lessons.offsets[rows])
+    """Train each candidate for one epoch on the same few lessons, from the `accurate` that ships."""
+    teacher = Stage.bundled("accurate")
+    lessons = trial_lessons(data, teacher)
     for path in sorted(_STUDENTS.glob("*.toml")):
         recipe = with_settings(load_recipe(str(path)), ["epochs=1", "batch_size=64"])
-        check = train_stage(_student(recipe, teacher, work), sample, data, work / f"trial-{path.stem}")[-1]
-        print(f"{path.stem}: dev accuracy {check.accuracy:.1%}, loss {check.loss:.3f}")
+        check = train_stage(_student(recipe, teacher), lessons, data, work / f"trial-{path.stem}")[-1]
+        print(f"{path.stem}: dev accuracy {check.accuracy:.1%}, loss {check.loss:.3f}, from {len(lessons):,} texts")
 
 
-def _student(recipe: Recipe, teacher: Stage, work: Path) -> Start:
+def _student(recipe: Recipe, teacher: Stage) -> Start:
     """It reads the teacher's pieces, and its word vectors start as the main directions of the teacher's."""
-    sizes, n_labels = teacher.tokeniser.sizes, len(LABELS.names)
-    encoder = reopen(work / "accurate").model
+    table = torch.tensor(read_weights(onnx.load_from_string(teacher.graph))["network.embed.words.weight"])
     torch.manual_seed(SEED)
     recipe = msgspec.structs.replace(recipe, text=teacher.recipe.text)
-    model = build_network(recipe, sizes, n_labels)
-    model.embed.words.weight.data.copy_(_principal_components(encoder.embed.words.weight.data, recipe.embedding.width))
+    model = build_network(recipe, teacher.tokeniser.sizes, len(LABELS.names))
+    model.embed.words.weight.data.copy_(_principal_components(table, recipe.embedding.width))
     return Start(recipe, teacher.tokeniser, model)
 
 

@@ -9,7 +9,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import numpy_helper
 
-from baobian.training.quantise import SAFE_RANGE, dequantised, encode_rows
+from baobian.training.quantise import SAFE_RANGE, encode_rows, read_weights
 
 _GRAPH = """
 <ir_version: 8, opset_import: ["": 18, "com.microsoft": 1]>
@@ -37,7 +37,7 @@ _ONNX_GATES = [0, 3, 1, 2]  # torch's order is input, forget, cell, output; ONNX
 
 def rewrite_bilstm(compact: onnx.ModelProto) -> onnx.ModelProto:
     """From the `compact` export of a one-layer BiLSTM with max pooling. Its weights stay, for `train --from`."""
-    weights = dequantised({tensor.name: numpy_helper.to_array(tensor) for tensor in compact.graph.initializer})
+    weights = read_weights(compact)
 
     def both_ways(name: str) -> NDArray[np.float32]:
         """(directions, 4 * hidden, ...)"""

@@ -1,6 +1,5 @@
 """What `fast` learns from: labelled and unlabelled texts, with the answers of `accurate`."""
 
-import json
 import logging
 import re
 from collections.abc import Iterator, Sequence
@@ -10,8 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from baobian.model.runtime import Graph
-from baobian.text.subwords import FILE
-from baobian.text.tokeniser import Tokeniser
+from baobian.text.subwords import SubwordTokeniser
 from baobian.training.examples import Examples
 from baobian.training.splits import duplicate_key
 from bundling.corpora import LABELS, NEUTRAL, read_set
@@ -23,6 +21,7 @@ logger = logging.getLogger(__name__)
 _MOST_ROWS = {"en/imdb": 9_000, "en/sst5": 40_000, "en/tweets": 36_000}
 _LONGEST_ASKED = 56  # tokens; the teacher's time goes further on short texts, and long ones have their labels
 _MOST_ASKED = 5_000  # rows of one corpus
+_TRIAL_ROWS = 2_500
 _NEUTRAL_ODDS = 0.3  # that a two-label corpus gave its label to a neutral text
 _SENTENCE_END = re.compile(r"(?<=[.!?]) +|<br />")
 _CLAUSE_END = re.compile(r"[，,。！!？?；;] *")
@@ -38,12 +37,17 @@ def gather_lessons(data: Path, teacher: Stage, file: Path, *, second_round: bool
         return Examples(np.split(kept["ids"], kept["ends"][:-1]), kept["targets"], kept["offsets"])
 
 
+def trial_lessons(data: Path, teacher: Stage) -> Examples:
+    asker, samples = _batched(teacher), (training_rows(data, source)[:_TRIAL_ROWS] for source in SOURCES)
+    return join(_softened(as_examples(rows, teacher.tokeniser), asker) for rows in samples)
+
+
 def _batched(teacher: Stage) -> Graph:
     """Short texts run much faster together. That they then sway each other a little does no harm here."""
     return Graph(teacher.graph, replace(teacher.network, batched=True))
 
 
-def _lessons(data: Path, tokeniser: Tokeniser, teacher: Graph, second_round: bool) -> Iterator[Examples]:
+def _lessons(data: Path, tokeniser: SubwordTokeniser, teacher: Graph, second_round: bool) -> Iterator[Examples]:
     for source in SOURCES:
         logger.info("Asking the teacher about %s.", source.name)
         rows = training_rows(data, source)[:: -1 if second_round else 1][: _MOST_ROWS.get(source.name)]
@@ -68,7 +72,7 @@ def _softened(examples: Examples, teacher: Graph) -> Examples:
     return examples
 
 
-def _unlabelled(data: Path, tokeniser: Tokeniser, rng: np.random.Generator) -> Iterator[tuple[str, list[str]]]:
+def _unlabelled(data: Path, tokeniser: SubwordTokeniser, rng: np.random.Generator) -> Iterator[tuple[str, list[str]]]:
     def sample(texts: Sequence[str], count: int) -> list[str]:
         distinct = list(dict.fromkeys(text for text in texts if len(text) > 1))
         return [distinct[index] for index in rng.permutation(len(distinct))[:count]]
@@ -90,5 +94,5 @@ def _unlabelled(data: Path, tokeniser: Tokeniser, rng: np.random.Generator) -> I
             f"{clauses[first]}, {clauses[second]}" for first, second in rng.integers(len(clauses), size=(5_000, 2))
         ]
         yield f"clauses of {name}, alone and in random pairs", sample(clauses, 12_000) + pairs
-    pieces = [piece for piece, _ in json.loads(tokeniser.files()[FILE])["model"]["vocab"]]
+    pieces = tokeniser.pieces
     yield "single words", [piece.removeprefix("▁") for piece in pieces if piece[0] == "▁" or not piece.isascii()]

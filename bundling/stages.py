@@ -46,6 +46,13 @@ class Stage:
                 graph = rewrite_bilstm(graph)
         return cls(recipe, load_tokeniser(folder, manifest), network, graph.SerializeToString())
 
+    @classmethod
+    def bundled(cls, name: str) -> Self:
+        folder, manifest = open_folder(name)
+        network = manifest.networks[name]
+        graph = (folder / network.graph).read_bytes()
+        return cls(msgspec.convert(network.recipe, Recipe), load_tokeniser(folder, manifest), network, graph)
+
     def runner(self) -> Graph:
         return Graph(self.graph, self.network)
 

@@ -17,7 +17,7 @@ class SeededDropout:
     def noise(self, like: Tensor) -> Tensor:
         """What to multiply by: 0 where dropped, and `1 / (1 - rate)` elsewhere."""
         # On a CPU the generator is the slow part, so each 64-bit draw decides four elements.
-        draws = self._words((like.numel() + 3) // 4, like.device).view(torch.int16)[: like.numel()]
+        draws = self._words(like.numel() // 4 + 1, like.device).view(torch.int16)[: like.numel()]
         kept = draws >= int(self.rate * 2**16) - 2**15
         return kept.view(like.shape).to(like.dtype).div_(1 - self.rate)
 

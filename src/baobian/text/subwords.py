@@ -39,6 +39,12 @@ class SubwordTokeniser(Tokeniser):
     def sizes(self) -> dict[str, int]:
         return {"words": self._pieces.get_vocab_size()}
 
+    @property
+    def pieces(self) -> list[str]:
+        """In the order of their ids."""
+        ids = self._pieces.get_vocab()
+        return sorted(ids, key=ids.__getitem__)
+
     def encode(self, normalised: Sequence[str]) -> list[TokenIds]:
         encodings = self._pieces.encode_batch_fast(
             [self._prepared(text) for text in normalised], add_special_tokens=False

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from onnx import numpy_helper
 from torch import Tensor, nn
 
 from baobian.errors import BaobianError
@@ -16,7 +15,7 @@ from baobian.model.hardware import open_session
 from baobian.nn.classifier import TextNetwork
 from baobian.text.tokeniser import TokenIds
 from baobian.training.examples import pad
-from baobian.training.quantise import dequantised
+from baobian.training.quantise import read_weights
 
 _OPSET = 18
 _TOLERANCE = 1e-4
@@ -65,10 +64,10 @@ def export_graph(model: TextNetwork, samples: Sequence[TokenIds], window: int) -
 
 def load_weights(model: TextNetwork, graph_path: Path) -> None:
     """Set `model` to the weights of its exported graph, which is the only place where they are stored."""
-    graph = onnx.load(graph_path).graph
-    weights = dequantised({tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer})
+    stored = onnx.load(graph_path)
+    weights = read_weights(stored)
     # The exporter stores equal weights once, and names the others as copies.
-    for node in graph.node:
+    for node in stored.graph.node:
         if node.op_type == "Identity" and node.input[0] in weights and node.output[0].startswith(_PREFIX):
             weights[node.output[0]] = weights[node.input[0]]
     state = {

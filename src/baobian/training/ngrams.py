@@ -3,8 +3,6 @@
 On a few thousand rows it errs where a fine-tuned network does not, so the two do better together than either alone.
 """
 
-import json
-
 import numpy as np
 import onnx
 from numpy.typing import NDArray
@@ -12,7 +10,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from baobian.text.subwords import FILE
+from baobian.text.subwords import SubwordTokeniser
 from baobian.text.tokeniser import TokenIds, Tokeniser
 from baobian.training.examples import Examples
 
@@ -84,8 +82,8 @@ def _piece_features(tokeniser: Tokeniser) -> sparse.csr_matrix:
         word = piece.removeprefix("▁")
         return {piece} if word.isascii() else {word, *word}
 
-    pieces = [piece for piece, _ in json.loads(tokeniser.files()[FILE])["model"]["vocab"]]
-    return CountVectorizer(analyzer=own).fit_transform(pieces)
+    assert isinstance(tokeniser, SubwordTokeniser)  # default training starts from a bundled model
+    return CountVectorizer(analyzer=own).fit_transform(tokeniser.pieces)
 
 
 def _entries(ids: TokenIds, n_pieces: int) -> NDArray[np.int64]:

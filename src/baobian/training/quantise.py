@@ -55,8 +55,9 @@ def quantise(model: onnx.ModelProto, *, integer_products: bool) -> None:
     graph.node.extend(nodes)
 
 
-def dequantised(stored: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+def read_weights(model: onnx.ModelProto) -> dict[str, NDArray[Any]]:
     """A graph's initialisers as floats, under their first names."""
+    stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
     names = [name.removesuffix(_CODES) for name in stored if not name.endswith(_SCALES)]
     return {name: stored[name] if name in stored else stored[name + _CODES] * stored[name + _SCALES] for name in names}
 
