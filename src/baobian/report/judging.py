@@ -29,7 +29,7 @@ def judge(
 def _judge_aspects(
     texts: Sequence[str], wholes: Sequence[Prediction], analyzer: Analyzer, aspect_set: AspectSet
 ) -> list[list[Aspect]]:
-    """A quick verdict that agrees with its review's stands. One that goes against it gets the model's full care."""
+    """A quick verdict stands if it is sure and agrees with its review's. Any other gets the model's full care."""
     hasty = analyzer._hasty()
     found = find_aspects(texts, aspect_set, hasty.predict_many)
     if hasty is analyzer:
@@ -38,7 +38,7 @@ def _judge_aspects(
         (own, place, text[aspect.start : aspect.end])
         for text, whole, own in zip(texts, wholes, found, strict=True)
         for place, aspect in enumerate(own)
-        if aspect.prediction.label != whole.label
+        if aspect.prediction.label != whole.label or "uncertain" in aspect.prediction.flags
     ]
     for (own, place, _), prediction in zip(doubts, analyzer.predict_many(doubt[2] for doubt in doubts), strict=True):
         own[place] = replace(own[place], prediction=prediction)
