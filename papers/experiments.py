@@ -11,7 +11,7 @@ from baobian.training.recipe import load_recipe
 
 Rows = Mapping[str, Plan]
 
-# Every network of a family is tried at each rate, on one corpus's dev split. The winners serve all of its tables.
+# The tuning tables try each network at these rates. The other tables take the rates below, which are the recipes' own.
 RATES_TRIED = (1e-3, 2e-3, 4e-3)
 REFORMER_RATES = {
     "reformer": 2e-3,
