@@ -18,7 +18,10 @@ import baobian
 from benchmarks.commands import run_command
 from benchmarks.inputs import machine, spread
 
-TEXTS = {"a plain text": "外卖很快，味道也很好，非常满意，下次还会再来", "a text that needs both networks": "说不上好，也不是不能用吧"}
+TEXTS = {
+    "a plain text": "外卖很快，味道也很好，非常满意，下次还会再来",
+    "a text that needs both networks": "说不上好，也不是不能用吧",
+}
 SHORT = ["味道很好，很满意", "质量太差了，垃圾", "Great, love it", "Awful, very poor"]
 STARTS = 7
 
