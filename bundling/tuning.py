@@ -19,6 +19,7 @@ from bundling.stages import Stage
 _DEV_ROWS = 1000
 _DEV_CHARACTERS = 400_000
 _MOST_CONSULTED = {"zh/shopping": 1 / 6, "en/sst2": 1 / 3}  # the share of their tokens that may reach `accurate`
+_LONGEST_CONSULTED = 2048  # tokens, which take `accurate` about a second
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ def choose_blend(sets: Mapping[str, DevSet], fast: Mapping[str, Matrix], accurat
             unsure=round(sure / 100 - ramp, 2),
             share=share,
             short=short,
+            longest=_LONGEST_CONSULTED,
         )
         for sure, ramp, share, short in grid
     ]

@@ -28,6 +28,12 @@ def test_doubt_counts_for_more_in_a_short_text():
     np.testing.assert_allclose(weights, [0, 0, 0.4, 0.8], atol=1e-6)
 
 
+def test_a_text_past_the_longest_is_left_to_the_first_network():
+    blend = Blend(first="a", second="b", sure=0.9, unsure=0.7, share=0.8, longest=100)
+    weights = blend_weights(np.tile([0.5, 0.5], (3, 1)), [100, 101, 5000], blend)
+    np.testing.assert_allclose(weights, [0.8, 0, 0])
+
+
 @settings(derandomize=True)
 @given(st.lists(st.integers(1, 300), max_size=60), st.sampled_from([0, 64, 4096]))
 def test_batches_hold_each_text_once_within_the_budget_and_with_little_padding(lengths, budget):

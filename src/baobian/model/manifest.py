@@ -41,6 +41,7 @@ class Blend(Struct, frozen=True, kw_only=True):
     """`second` joins in as the confidence of `first` falls from `sure` to `unsure`, where its weight is `share`.
 
     A text of fewer than `short` tokens costs `second` little, so the doubt of `first` counts `short / tokens` times.
+    One of more than `longest` would cost it too much, and is left to `first`.
     """
 
     first: str
@@ -49,6 +50,7 @@ class Blend(Struct, frozen=True, kw_only=True):
     unsure: Share
     share: Share
     short: Annotated[int, Meta(ge=0)] = 0
+    longest: Annotated[int, Meta(ge=1)] | None = None
     scores: Figures = {}
 
 

@@ -106,7 +106,7 @@ def blend_weights(first: Matrix, lengths: ArrayLike, blend: Blend) -> NDArray[np
     """The second network's say in each text. It rises from zero without a step, so rounding can't flip a result."""
     confidence = 1 - (1 - first.max(axis=1)) * np.maximum(1, blend.short / np.asarray(lengths))
     ramp = (blend.sure - confidence) / (blend.sure - blend.unsure)
-    return np.asarray(blend.share * ramp.clip(0, 1))
+    return np.where(np.greater(lengths, blend.longest or np.inf), 0, blend.share * ramp.clip(0, 1))
 
 
 def blended(first: Matrix, second: Matrix, lengths: ArrayLike, blend: Blend) -> Matrix:
