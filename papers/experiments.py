@@ -11,6 +11,8 @@ from baobian.training.recipe import load_recipe
 
 Rows = Mapping[str, Plan]
 
+AT_RATE = " at "  # joins a network and its rate in the name of a tuning table's row
+
 # The tuning tables try each network at these rates. The other tables take the rates below, which are the recipes' own.
 RATES_TRIED = (1e-3, 2e-3, 4e-3)
 REFORMER_RATES = {
@@ -34,20 +36,21 @@ ABLATIONS = {
     "no layer normalisation": "layer_norm=false",
 }
 _PHRASES = ("epochs=2", "batch_size=64", "checks_per_epoch=4")  # each sentence is read many times an epoch
-_LONG_ENGLISH = ("tokeniser=words", "window=1024", "batch_size=32")
+_IMDB = ("epochs=2", "checks_per_epoch=4")  # an epoch is six million words
+_LONG_ENGLISH = (*_IMDB, "tokeniser=words", "window=1024", "batch_size=32")
 _WHOLE_POSTS = ("mask_others=false",)  # the emoticon that gave a post its label may stand in what it quotes
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """One table. `settings` apply to all of its rows."""
+    """One table. `settings` apply to all of its rows. A tuning table is measured on dev, and never opens test."""
 
     corpus: str
     rows: Rows = field(repr=False)
     seeds: int = 1
     settings: tuple[str, ...] = ()
     train_split: str = "train"
-    measured_split: str = "test"
+    is_tuning: bool = False
     without_emoticons: bool = False
 
 
@@ -78,8 +81,10 @@ def _ablation_rows() -> Rows:
 
 
 def _tuning(corpus: str, rows: Rows) -> Experiment:
-    tried = {f"{name} at {rate}": changed(rows[name], f"learning_rate={rate}") for name in rows for rate in RATES_TRIED}
-    return Experiment(corpus, tried, measured_split="dev")
+    tried = {
+        f"{name}{AT_RATE}{rate}": changed(rows[name], f"learning_rate={rate}") for name in rows for rate in RATES_TRIED
+    }
+    return Experiment(corpus, tried, is_tuning=True)
 
 
 _SEVEN = _reformer_rows(*REFORMER_RATES)
@@ -100,5 +105,5 @@ EXPERIMENTS = {
     "samf-sst5": Experiment("en/sst5", _samf_rows(), settings=_PHRASES, train_split="phrases"),
     "samf-waimai": Experiment("zh/waimai", _samf_rows(), seeds=3),
     "samf-yelp": Experiment("en/yelp_stars", _samf_rows("samf-bilstm-d")),
-    "samf-imdb": Experiment("en/imdb", _samf_rows("samf-bilstm-d")),
+    "samf-imdb": Experiment("en/imdb", _samf_rows("samf-bilstm-d"), settings=_IMDB),
 }

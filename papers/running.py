@@ -17,6 +17,7 @@ from baobian.training.prepare import Inputs
 from baobian.training.recipe import Recipe, load_recipe, with_settings
 from papers.experiments import Experiment, changed
 from papers.key_words import without_examples
+from papers.summaries import pace_table, rates_table
 
 _EMOTICON = re.compile(r"\[[^\[\]]{1,8}\]")
 
@@ -39,11 +40,16 @@ def run_experiment(experiment: Experiment, sources: Sources, runs: Path, output:
     (fold,) = folds = read_folds(experiment, sources.data)
     entries = run_study(plans, folds, experiment.seeds, runs, force=True)
     draw_curves(entries, output)
-    tables = write_tables(entries, folds, fold.split.test, output)
-    for name, plan in plans.items():
-        if isinstance((recipe := recipe_of(plan)).network, Reformer):
-            tables += f"\n`{name}` hashes {hashed_share(recipe, fold.split.train):.1%} of the training texts.\n"
-    return tables
+    results = write_tables(entries, folds, fold.split.test, output)
+    if experiment.is_tuning:
+        return rates_table(entries, fold.split.test.targets)
+    recipes = {name: recipe_of(plan) for name, plan in plans.items()}
+    hashed = {
+        name: hashed_share(recipe, fold.split.train)
+        for name, recipe in recipes.items()
+        if isinstance(recipe.network, Reformer)
+    }
+    return f"{results}\n{pace_table(entries, hashed)}"
 
 
 def recipe_of(plan: Plan) -> Recipe:
@@ -67,9 +73,8 @@ def complete(plan: Plan, experiment: Experiment, sources: Sources) -> Plan:
 def read_folds(experiment: Experiment, data: Path) -> list[Fold]:
     folder = data / experiment.corpus
     train = read_labelled(folder / f"{experiment.train_split}.csv.gz")
-    dev, test = (
-        read_labelled(folder / f"{name}.csv.gz", known=train.labels) for name in ("dev", experiment.measured_split)
-    )
+    dev = read_labelled(folder / "dev.csv.gz", known=train.labels)
+    test = dev if experiment.is_tuning else read_labelled(folder / "test.csv.gz", known=train.labels)
     splits = [without_examples(train), dev, test]
     if experiment.without_emoticons:
         splits = [replace(split, texts=[_EMOTICON.sub(" ", text) for text in split.texts]) for split in splits]

@@ -35,7 +35,7 @@ def test_every_row_of_a_table_is_a_recipe_of_its_own_with_the_inputs_that_it_nee
         assert bool(plan.inputs.vectors) == experiment.corpus.startswith("en/")
         assert bool(plan.inputs.parser) == name.startswith("samf")
         assert bool(plan.inputs.stopwords) == (plan.recipe == "reformer-paper")
-    assert (experiment.measured_split == "dev") == name.endswith("tuning")
+    assert experiment.is_tuning == name.endswith("tuning")
 
 
 def test_samfs_baselines_share_its_words_and_schedule():
@@ -56,10 +56,16 @@ def test_the_papers_examples_leave_training_and_emoticons_leave_every_split(tmp_
     assert fold.split.test.texts[-2:] == ["this screenplay sabotages itself", "等了很久 "]
 
 
+def test_tuning_needs_no_test_split(tmp_path):
+    (write_corpus(tmp_path) / TOY.corpus / "test.csv.gz").unlink()
+    (fold,) = read_folds(replace(TOY, is_tuning=True), tmp_path)
+    assert fold.split.test.texts == fold.split.dev.texts
+
+
 def test_a_table_has_its_rows_curves_and_the_share_that_was_hashed(tmp_path):
     tables = run_experiment(TOY, Sources(write_corpus(tmp_path)), tmp_path / "runs", tmp_path / "toy")
     assert "| reformer | 1 |" in tables
-    assert "`reformer` hashes 33.3% of the training texts." in tables  # those with the long ending
+    assert tables.endswith("| 33.3% |")  # those with the long ending
     assert (tmp_path / "toy" / "accuracy-by-epoch.png").exists()
 
 
