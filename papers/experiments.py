@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from msgspec import to_builtins
 
 from baobian.training.plan import Plan
-from baobian.training.recipe import load_recipe
+from baobian.training.recipe import load_recipe, with_settings
 
 Rows = Mapping[str, Plan]
 
-AT_RATE = " at "  # joins a network and its rate in the name of a tuning table's row
+AT_TRIAL = " at "  # joins a network and what it tries, in the name of a tuning table's row
 
-# The tuning tables try each network at these rates. The other tables take the rates below, which are the recipes' own.
+# The tuning tables try each network at these rates. The other tables take the best, which are below.
 RATES_TRIED = (1e-3, 2e-3, 4e-3)
 REFORMER_RATES = {
     "reformer": 2e-3,
@@ -24,7 +24,7 @@ REFORMER_RATES = {
     "transformer": 2e-3,
     "linear-transformer": 2e-3,
 }
-SAMF_RATES = {"samf-bilstm": 2e-3, "cnn": 2e-3, "bilstm": 2e-3}
+SAMF_RATES = {"samf-bilstm": 2e-3, "cnn": 1e-3, "bilstm": 2e-3}
 
 ABLATIONS = {
     "no tag channel": 'channels=["positions","relations"]',
@@ -35,6 +35,7 @@ ABLATIONS = {
     "last state for attention": "attention=false",
     "no layer normalisation": "layer_norm=false",
 }
+_LIGHT_DROPOUT = ("token_dropout=0.05", "word_dropout=0.3", "dropout=0.3")  # the document recipe's
 _PHRASES = ("epochs=2", "batch_size=64", "checks_per_epoch=4")  # each sentence is read many times an epoch
 _IMDB = ("epochs=2", "checks_per_epoch=4")  # an epoch is six million words
 _LONG_ENGLISH = (*_IMDB, "tokeniser=words", "window=1024", "batch_size=32")
@@ -62,16 +63,17 @@ def _reformer_rows(*names: str) -> Rows:
     return {name: Plan(recipe=name, settings=(f"learning_rate={REFORMER_RATES[name]}",)) for name in names}
 
 
-def _samf_rows(method: str = "samf-bilstm") -> Rows:
+def _samf_rows(method: str = "samf-bilstm", dropout: tuple[str, ...] = ()) -> Rows:
     """The baselines take the method's words, word vectors, dropout and schedule."""
-    recipe = to_builtins(load_recipe(method))
+    recipe = to_builtins(with_settings(load_recipe(method), dropout))
     shared = [
         f"{table}.{key}={json.dumps(value)}"
         for table in ("text", "embedding", "training")
         for key, value in recipe[table].items()
     ]
     shared += [f"input_dropout={recipe['network']['word_dropout']}", f"dropout={recipe['network']['dropout']}"]
-    rows = {method: Plan(recipe=method)} | {name: changed(Plan(recipe=name), *shared) for name in ("cnn", "bilstm")}
+    rows = {method: Plan(recipe=method, settings=dropout)}
+    rows |= {name: Plan(recipe=name, settings=tuple(shared)) for name in ("cnn", "bilstm")}
     return {name: changed(plan, f"learning_rate={SAMF_RATES[name.removesuffix('-d')]}") for name, plan in rows.items()}
 
 
@@ -80,30 +82,40 @@ def _ablation_rows() -> Rows:
     return {"samf-bilstm": whole} | {name: changed(whole, setting) for name, setting in ABLATIONS.items()}
 
 
-def _tuning(corpus: str, rows: Rows) -> Experiment:
-    tried = {
-        f"{name}{AT_RATE}{rate}": changed(rows[name], f"learning_rate={rate}") for name in rows for rate in RATES_TRIED
+def _at_rates(rows: Rows) -> dict[str, Rows]:
+    return {
+        str(rate): {name: changed(plan, f"learning_rate={rate}") for name, plan in rows.items()} for rate in RATES_TRIED
     }
-    return Experiment(corpus, tried, is_tuning=True)
+
+
+def _trials(columns: Mapping[str, Rows]) -> Rows:
+    networks = next(iter(columns.values()))
+    return {f"{name}{AT_TRIAL}{trial}": rows[name] for name in networks for trial, rows in columns.items()}
 
 
 _SEVEN = _reformer_rows(*REFORMER_RATES)
+_HEAVY, _LIGHT = _samf_rows(), _samf_rows(dropout=_LIGHT_DROPOUT)
+_SENTENCES = {**_LIGHT, "samf-bilstm": _HEAVY["samf-bilstm"]}  # each network's best in samf-tuning
+_SST2 = Experiment("en/sst2", _LIGHT, settings=_PHRASES, train_split="phrases")
 _WEIBO = Experiment("zh/weibo_emoticon", _reformer_rows("reformer"), settings=_WHOLE_POSTS)
 
 EXPERIMENTS = {
-    "reformer-tuning": _tuning("zh/waimai", _SEVEN),
+    "reformer-tuning": Experiment("zh/waimai", _trials(_at_rates(_SEVEN)), is_tuning=True),
     "reformer-waimai": Experiment("zh/waimai", _SEVEN, seeds=3),
     "reformer-hotel": Experiment("zh/hotel", _SEVEN),
     "reformer-shopping": Experiment("zh/shopping", _SEVEN),
     "reformer-imdb": Experiment("en/imdb", _reformer_rows("reformer", "transformer"), settings=_LONG_ENGLISH),
     "reformer-weibo": _WEIBO,
     "reformer-weibo-plain": replace(_WEIBO, without_emoticons=True),
-    "samf-tuning": _tuning("en/mr", _samf_rows()),
-    "samf-mr": Experiment("en/mr", _samf_rows(), seeds=3),
+    "samf-tuning": Experiment("en/mr", _trials(_at_rates(_HEAVY) | {"light dropout": _LIGHT}), is_tuning=True),
+    "samf-phrases-tuning": replace(
+        _SST2, rows=_trials({"heavy dropout": _HEAVY, "light dropout": _LIGHT}), is_tuning=True
+    ),
+    "samf-mr": Experiment("en/mr", _SENTENCES, seeds=3),
     "samf-ablations": Experiment("en/mr", _ablation_rows(), seeds=3),
-    "samf-sst2": Experiment("en/sst2", _samf_rows(), settings=_PHRASES, train_split="phrases"),
-    "samf-sst5": Experiment("en/sst5", _samf_rows(), settings=_PHRASES, train_split="phrases"),
-    "samf-waimai": Experiment("zh/waimai", _samf_rows(), seeds=3),
+    "samf-sst2": _SST2,
+    "samf-sst5": replace(_SST2, corpus="en/sst5"),
+    "samf-waimai": Experiment("zh/waimai", _SENTENCES, seeds=3),
     "samf-yelp": Experiment("en/yelp_stars", _samf_rows("samf-bilstm-d")),
     "samf-imdb": Experiment("en/imdb", _samf_rows("samf-bilstm-d"), settings=_IMDB),
 }

@@ -17,7 +17,7 @@ from baobian.training.prepare import Inputs
 from baobian.training.recipe import Recipe, load_recipe, with_settings
 from papers.experiments import Experiment, changed
 from papers.key_words import without_examples
-from papers.summaries import pace_table, rates_table
+from papers.summaries import pace_table, tuning_table
 
 _EMOTICON = re.compile(r"\[[^\[\]]{1,8}\]")
 
@@ -42,7 +42,7 @@ def run_experiment(experiment: Experiment, sources: Sources, runs: Path, output:
     draw_curves(entries, output)
     results = write_tables(entries, folds, fold.split.test, output)
     if experiment.is_tuning:
-        return rates_table(entries, fold.split.test.targets)
+        return tuning_table(entries, fold.split.test.targets)
     recipes = {name: recipe_of(plan) for name, plan in plans.items()}
     hashed = {
         name: hashed_share(recipe, fold.split.train)

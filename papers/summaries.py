@@ -8,20 +8,21 @@ from baobian.model.card import markdown_table
 from baobian.training.checkpoint import Check
 from baobian.training.comparison.study import TFIDF, Entry
 from baobian.training.examples import Indices
-from papers.experiments import AT_RATE, RATES_TRIED
+from papers.experiments import AT_TRIAL
 
 
-def rates_table(entries: Sequence[Entry], targets: Indices) -> str:
-    """A row for each network, and a column for each learning rate."""
-    by_network: dict[str, list[float]] = defaultdict(list)
+def tuning_table(entries: Sequence[Entry], targets: Indices) -> str:
+    """A row for each network, and a column for each setting that it tried."""
+    networks: dict[str, dict[str, float]] = defaultdict(dict)
     for entry in entries:
         if entry.name != TFIDF:
-            by_network[entry.name.partition(AT_RATE)[0]].append(float((entry.predicted == targets).mean()))
+            name, _, trial = entry.name.partition(AT_TRIAL)
+            networks[name][trial] = 100 * float((entry.predicted == targets).mean())
     rows = [
-        [name, *(("**{:.1f}**" if each == max(accuracies) else "{:.1f}").format(100 * each) for each in accuracies)]
-        for name, accuracies in by_network.items()
+        [name, *(f"**{each:.1f}**" if each == max(tried.values()) else f"{each:.1f}" for each in tried.values())]
+        for name, tried in networks.items()
     ]
-    return markdown_table(["Dev accuracy", *map(str, RATES_TRIED)], rows)
+    return markdown_table(["Dev accuracy", *next(iter(networks.values()))], rows)
 
 
 def pace_table(entries: Sequence[Entry], hashed: Mapping[str, float]) -> str:

@@ -3,7 +3,7 @@ import numpy as np
 from baobian.training.checkpoint import Check
 from baobian.training.comparison.runs import Result
 from baobian.training.comparison.study import TFIDF, Entry
-from papers.summaries import pace_table, rates_table
+from papers.summaries import pace_table, tuning_table
 
 
 def cells(table):
@@ -19,7 +19,7 @@ def test_each_network_has_one_row_with_its_best_rates_in_bold():
     right = {TFIDF: 4, "cnn at 0.001": 1, "cnn at 0.002": 3, "cnn at 0.004": 2}
     right |= {"lstm at 0.001": 2, "lstm at 0.002": 1, "lstm at 0.004": 2}
     entries = [Entry(name, [], np.array([[1] * count + [0] * (4 - count)])) for name, count in right.items()]
-    assert cells(rates_table(entries, np.ones(4, int))) == [
+    assert cells(tuning_table(entries, np.ones(4, int))) == [
         ["cnn", "25.0", "**75.0**", "50.0"],
         ["lstm", "**50.0**", "25.0", "**50.0**"],
     ]
