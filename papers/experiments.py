@@ -16,13 +16,13 @@ AT_TRIAL = " at "  # joins a network and what it tries, in the name of a tuning 
 # The tuning tables try each network at these rates. The other tables take the best, which are below.
 RATES_TRIED = (1e-3, 2e-3, 4e-3)
 REFORMER_RATES = {
-    "reformer": 2e-3,
+    "reformer": 1e-3,
     "reformer-paper": 1e-3,
     "cnn": 2e-3,
-    "lstm": 2e-3,
-    "bilstm": 2e-3,
-    "transformer": 2e-3,
-    "linear-transformer": 2e-3,
+    "lstm": 4e-3,
+    "bilstm": 1e-3,
+    "transformer": 1e-3,
+    "linear-transformer": 1e-3,
 }
 SAMF_RATES = {"samf-bilstm": 2e-3, "cnn": 1e-3, "bilstm": 2e-3}
 
