@@ -51,6 +51,7 @@ class Experiment:
     seeds: int = 1
     settings: tuple[str, ...] = ()
     train_split: str = "train"
+    sample: int | None = None  # how many training rows to draw; dev and test stay whole
     is_tuning: bool = False
     without_emoticons: bool = False
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+
 from baobian.errors import BaobianError
 from baobian.nn.reformer import Reformer
 from baobian.reviews import LabelledTexts, read_labelled
@@ -15,6 +17,7 @@ from baobian.training.comparison.tables import write_tables
 from baobian.training.plan import Plan
 from baobian.training.prepare import Inputs
 from baobian.training.recipe import Recipe, load_recipe, with_settings
+from baobian.training.splits import select
 from papers.experiments import Experiment, changed
 from papers.key_words import without_examples
 from papers.summaries import pace_table, tuning_table
@@ -75,6 +78,8 @@ def read_folds(experiment: Experiment, data: Path) -> list[Fold]:
     train = read_labelled(folder / f"{experiment.train_split}.csv.gz")
     dev = read_labelled(folder / "dev.csv.gz", known=train.labels)
     test = dev if experiment.is_tuning else read_labelled(folder / "test.csv.gz", known=train.labels)
+    if experiment.sample:
+        train = select(train, np.sort(np.random.default_rng(0).permutation(len(train.texts))[: experiment.sample]))
     splits = [without_examples(train), dev, test]
     if experiment.without_emoticons:
         splits = [replace(split, texts=[_EMOTICON.sub(" ", text) for text in split.texts]) for split in splits]

@@ -56,6 +56,16 @@ def test_the_papers_examples_leave_training_and_emoticons_leave_every_split(tmp_
     assert fold.split.test.texts[-2:] == ["this screenplay sabotages itself", "等了很久 "]
 
 
+def test_a_sample_is_the_same_each_time_keeps_its_labels_and_leaves_dev_and_test_whole(tmp_path):
+    data, whole = write_corpus(tmp_path), reviews()
+    (fold,), (again,) = (read_folds(replace(TOY, sample=20), data) for _ in range(2))
+    train = fold.split.train
+    assert len(train.texts) == 20
+    assert train.texts == again.split.train.texts != whole.texts[:20]
+    assert set(zip(train.texts, train.targets, strict=True)) < set(zip(whole.texts, whole.targets, strict=True))
+    assert fold.split.dev.texts == fold.split.test.texts == whole.texts
+
+
 def test_tuning_needs_no_test_split(tmp_path):
     (write_corpus(tmp_path) / TOY.corpus / "test.csv.gz").unlink()
     (fold,) = read_folds(replace(TOY, is_tuning=True), tmp_path)
