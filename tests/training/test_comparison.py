@@ -1,4 +1,6 @@
 import csv
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -62,6 +64,38 @@ def test_it_goes_on_where_it_was_and_refuses_another_comparison(baobian, tmp_pat
     assert [folder.name for folder in runs[4:]] == ["seed1-fold1", "seed1-fold2"]
     assert [row["text"] for row in read(out / "predictions.csv")] == reviews().texts
     assert "other data, settings or rows" in baobian(*command, "--set", "epochs=2").err
+
+
+def test_a_stop_list_is_known_by_its_words_not_its_path(baobian, tmp_path, runs):
+    file = write_reviews(tmp_path / "reviews.csv")
+    command = ["compare", file, "--test", file, "-o", tmp_path / "out", "--arch", "cnn", "--seeds", 1, "--force"]
+    counts = []
+    for name, words in [("stop.txt", "the"), ("moved.txt", "the"), ("moved.txt", "was")]:
+        (tmp_path / name).write_text(words)
+        assert baobian(*command, *SETTINGS, "--set", "epochs=1", "--stopwords", tmp_path / name).status == 0
+        counts.append(len(runs))
+    assert counts == [2, 2, 3]
+
+
+def test_a_killed_comparison_takes_its_worker_with_it(tmp_path):
+    file = write_reviews(tmp_path / "reviews.csv")
+    command = [
+        sys.executable,
+        "-m",
+        "baobian",
+        "compare",
+        file,
+        "--test",
+        file,
+        "-o",
+        tmp_path / "out",
+        "--arch",
+        "cnn",
+    ]
+    with subprocess.Popen([*command, *SETTINGS], stderr=subprocess.PIPE, text=True, encoding="utf-8") as process:
+        assert any(line.startswith("Training cnn") for line in process.stderr)
+        process.kill()
+        process.communicate(timeout=60)  # the pipe stays open for as long as the worker lives
 
 
 def test_folds_test_every_row_once_and_never_train_on_it():

@@ -3,9 +3,11 @@
 import hashlib
 import logging
 import multiprocessing
+import os
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -105,11 +107,22 @@ def _key(plan: Plan | None, folds: Sequence[Fold]) -> str:
     digest = hashlib.sha256()
     if plan:
         recipe = with_settings(load_recipe(plan.recipe, architecture=plan.architecture), plan.settings)
-        digest.update(repr((recipe, plan.source, plan.inputs)).encode())
+        sources = [source and _identity(source) for source in (plan.source, *astuple(plan.inputs))]
+        digest.update(repr((recipe, sources)).encode())
     for fold in folds:
         for part in (fold.split.train, fold.split.dev, fold.split.test):
             digest.update(repr((part.texts, part.targets.tolist(), part.labels)).encode())
     return digest.hexdigest()[:8]
+
+
+def _identity(source: str | Path) -> str:
+    """A file is known by its contents, and a folder by its place, however their paths are spelt."""
+    path = Path(source).expanduser()
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return str(path.resolve() if path.is_dir() else source)
 
 
 def _claim(folder: Path, keys: Mapping[str, str], *, force: bool) -> None:
@@ -140,7 +153,7 @@ def _results(plan: Plan | None, folds: Sequence[Fold], folder: Path) -> Iterator
 
 def _run_apart(plan: Plan | None, split: Split, folder: Path) -> Result:
     try:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _show_progress) as process:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_worker) as process:
             return process.submit(run, plan, split, folder).result()
     except BrokenExecutor as error:
         raise BaobianError(
@@ -148,6 +161,14 @@ def _run_apart(plan: Plan | None, split: Split, folder: Path) -> Result:
         ) from error
 
 
-def _show_progress() -> None:
+def _start_worker() -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("baobian").setLevel(logging.INFO)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """Or the worker of a killed comparison would train on, in the folder of the command that resumes it."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
