@@ -4,9 +4,10 @@ import sys
 from pathlib import Path
 
 from baobian import BaobianError
+from baobian.files import written_aside
 from papers.attention import study_attention
 from papers.experiments import EXPERIMENTS
-from papers.running import Sources, run_experiment
+from papers.running import Sources, check_sources, run_experiment
 
 ATTENTION = "samf-attention"
 
@@ -16,7 +17,7 @@ parser = argparse.ArgumentParser(
 parser.add_argument("data", type=Path, metavar="DATA", help="the corpora, as <language>/<set>/<split>.csv.gz")
 parser.add_argument("tables", nargs="+", metavar="TABLE", choices=[*EXPERIMENTS, ATTENTION], help="%(choices)s")
 parser.add_argument("--stopwords", type=Path, metavar="FILE", help="the HIT stop list, for reformer-paper")
-parser.add_argument("--pipelines", type=Path, metavar="DIR", help="spaCy's pipelines, if they are not installed")
+parser.add_argument("--pipelines", type=Path, metavar="DIR", help="a folder of spaCy's pipelines, if none is installed")
 parser.add_argument(
     "--output", "-o", type=Path, metavar="DIR", default=Path("runs/papers"), help="default: %(default)s"
 )
@@ -27,8 +28,14 @@ logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
 logging.getLogger("baobian").setLevel(logging.INFO)
 try:
     for name in arguments.tables:
+        check_sources(EXPERIMENTS["samf-mr" if name == ATTENTION else name], sources)
+    for name in arguments.tables:
         places = sources, arguments.output, arguments.output / name
         tables = study_attention(*places) if name == ATTENTION else run_experiment(EXPERIMENTS[name], *places)
+        with written_aside(arguments.output / name / "tables.md", force=True) as draft:
+            draft.write_text(tables, encoding="utf-8")
         print(f"## {name}\n\n{tables}", flush=True)
 except BaobianError as error:
     sys.exit(f"Error: {error}")
+except KeyboardInterrupt:
+    sys.exit("Stopped. Repeat the command to go on.")

@@ -12,7 +12,7 @@ from baobian.model.card import markdown_table
 from baobian.reviews import read_labelled
 from baobian.training.comparison.study import model_folders
 from papers.experiments import EXPERIMENTS
-from papers.key_words import KEY_WORDS, key_characters
+from papers.key_words import find_examples, key_characters
 from papers.running import Sources, complete, read_folds
 
 Attention = Mapping[str, Sequence[Span]]  # by channel
@@ -21,12 +21,11 @@ Attention = Mapping[str, Sequence[Span]]  # by channel
 def study_attention(sources: Sources, runs: Path, output: Path) -> str:
     """The table is over the models of `samf-mr`; the picture is of its first seed."""
     experiment = EXPERIMENTS["samf-mr"]
+    texts = find_examples(read_labelled(sources.data / experiment.corpus / "train.csv.gz").texts)
     plan = complete(experiment.rows["samf-bilstm"], experiment, sources)
     folders = model_folders("samf-bilstm", plan, read_folds(experiment, sources.data), runs)
     if len(folders) < experiment.seeds:
         raise BaobianError("The attention is that of the models of samf-mr.\nRun that table first.")
-    every = read_labelled(sources.data / experiment.corpus / "train.csv.gz").texts
-    texts = [text for clue in KEY_WORDS for text in every if clue in text]
     by_seed = [[model.explain(text).attention for text in texts] for model in map(Analyzer.load, folders)]
     output.mkdir(parents=True, exist_ok=True)
     draw(texts, by_seed[0], output / "attention.png")

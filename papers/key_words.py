@@ -1,9 +1,11 @@
 """The four MR reviews in Table 1 of Li, Qi and Yu (2021), each known by a few of its words, with its key words."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
+from baobian.errors import BaobianError
 from baobian.reviews import LabelledTexts
 from baobian.training.splits import select
 
@@ -13,6 +15,15 @@ KEY_WORDS = {
     "emotion is impressively true": ("impressively", "true", "hot-blooded"),
     "screenplay sabotages": ("sabotages", "almost", "stereotypes", "numbingly", "predictable"),
 }
+
+
+def find_examples(texts: Sequence[str]) -> list[str]:
+    found = {clue: text for clue in KEY_WORDS for text in texts if clue in text}
+    if missing := [clue for clue in KEY_WORDS if clue not in found]:
+        raise BaobianError(
+            f'The training split of en/mr lacks the review with "{missing[0]}".\nMake it with: python -m papers.splits'
+        )
+    return list(found.values())
 
 
 def without_examples(data: LabelledTexts) -> LabelledTexts:

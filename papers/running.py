@@ -10,6 +10,7 @@ import numpy as np
 from baobian.errors import BaobianError
 from baobian.nn.reformer import Reformer
 from baobian.reviews import LabelledTexts, read_labelled
+from baobian.text.pipelines import find_pipeline
 from baobian.text.words import WordTokeniser
 from baobian.training.comparison.curves import draw_curves
 from baobian.training.comparison.study import Fold, hold_out, run_study
@@ -27,7 +28,7 @@ _EMOTICON = re.compile(r"\[[^\[\]]{1,8}\]")
 
 @dataclass(frozen=True)
 class Sources:
-    """`pipelines` holds spaCy's pipelines by name, where they are not installed."""
+    """`pipelines` holds spaCy's pipelines by name, to be used in place of installed ones."""
 
     data: Path
     stopwords: Path | None = None
@@ -35,6 +36,22 @@ class Sources:
 
     def pipeline(self, name: str) -> str:
         return str(self.pipelines / name) if self.pipelines else name
+
+
+def check_sources(experiment: Experiment, sources: Sources) -> None:
+    """So that nothing is found missing after hours of training."""
+    for file in _split_files(experiment, sources.data):
+        if not file.is_file():
+            raise BaobianError(f"There is no file {file}.\nCheck DATA, or make it with: python -m papers.splits")
+    for inputs in {complete(plan, experiment, sources).inputs for plan in experiment.rows.values()}:
+        if inputs.stopwords and not inputs.stopwords.is_file():
+            raise BaobianError(f"There is no file {inputs.stopwords}.\nName the HIT stop list with --stopwords.")
+        for pipeline in filter(None, (inputs.vectors, inputs.parser)):
+            if not find_pipeline(pipeline):
+                raise BaobianError(
+                    f"The tables of {experiment.corpus} need spaCy's pipeline {pipeline}.\n"
+                    "Install it and leave out --pipelines, or name the folder that holds it with --pipelines."
+                )
 
 
 def run_experiment(experiment: Experiment, sources: Sources, runs: Path, output: Path) -> str:
@@ -74,16 +91,20 @@ def complete(plan: Plan, experiment: Experiment, sources: Sources) -> Plan:
 
 
 def read_folds(experiment: Experiment, data: Path) -> list[Fold]:
-    folder = data / experiment.corpus
-    train = read_labelled(folder / f"{experiment.train_split}.csv.gz")
-    dev = read_labelled(folder / "dev.csv.gz", known=train.labels)
-    test = dev if experiment.is_tuning else read_labelled(folder / "test.csv.gz", known=train.labels)
+    train_file, *others = _split_files(experiment, data)
+    train = read_labelled(train_file)
+    dev, test = (read_labelled(file, known=train.labels) for file in others)
     if experiment.sample:
         train = select(train, np.sort(np.random.default_rng(0).permutation(len(train.texts))[: experiment.sample]))
     splits = [without_examples(train), dev, test]
     if experiment.without_emoticons:
         splits = [replace(split, texts=[_EMOTICON.sub(" ", text) for text in split.texts]) for split in splits]
     return hold_out(*splits)
+
+
+def _split_files(experiment: Experiment, data: Path) -> list[Path]:
+    names = experiment.train_split, "dev", "dev" if experiment.is_tuning else "test"
+    return [data / experiment.corpus / f"{name}.csv.gz" for name in names]
 
 
 def hashed_share(recipe: Recipe, data: LabelledTexts) -> float:

@@ -9,7 +9,8 @@ from baobian import BaobianError, Span
 from baobian.training.plan import Plan
 from papers.attention import are_key, weight_on_key_words
 from papers.experiments import EXPERIMENTS, Experiment
-from papers.running import Sources, complete, read_folds, recipe_of, run_experiment
+from papers.key_words import KEY_WORDS, find_examples
+from papers.running import Sources, check_sources, complete, read_folds, recipe_of, run_experiment
 from tests.toy_data import QUICK, SMALL, reviews
 
 SOURCES = Sources(Path("data"), Path("stop.txt"), Path("pipelines"))
@@ -47,6 +48,28 @@ def test_samfs_baselines_share_its_words_and_schedule():
 def test_the_papers_recipe_is_not_run_without_its_stop_list():
     with pytest.raises(BaobianError, match="--stopwords"):
         complete(Plan(recipe="reformer-paper"), EXPERIMENTS["reformer-hotel"], Sources(Path("data")))
+
+
+@pytest.mark.parametrize(
+    ("table", "changes", "message"),
+    [
+        ("samf-sst2", {}, r"phrases\.csv\.gz"),
+        ("reformer-hotel", {"stopwords": Path("missing.txt")}, r"missing\.txt"),
+        ("samf-waimai", {"pipelines": Path("nowhere")}, "zh_core_web_sm"),
+    ],
+)
+def test_what_a_table_lacks_is_named_before_any_training(tmp_path, table, changes, message):
+    sources = Sources(write_corpus(tmp_path), **changes)
+    check_sources(TOY, sources)
+    with pytest.raises(BaobianError, match=message):
+        check_sources(replace(EXPERIMENTS[table], corpus=TOY.corpus), sources)
+
+
+def test_attention_is_measured_on_all_four_examples_or_none():
+    texts = [f"an {clue} ." for clue in KEY_WORDS]
+    assert find_examples(["a fine film", *reversed(texts)]) == texts
+    with pytest.raises(BaobianError, match="screenplay sabotages"):
+        find_examples(texts[:3])
 
 
 def test_the_papers_examples_leave_training_and_emoticons_leave_every_split(tmp_path):
