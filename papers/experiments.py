@@ -105,7 +105,9 @@ EXPERIMENTS = {
     "reformer-waimai": Experiment("zh/waimai", _SEVEN, seeds=3),
     "reformer-hotel": Experiment("zh/hotel", _SEVEN),
     "reformer-shopping": Experiment("zh/shopping", _SEVEN),
-    "reformer-imdb": Experiment("en/imdb", _reformer_rows("reformer", "transformer"), settings=_LONG_ENGLISH),
+    "reformer-imdb": Experiment(
+        "en/imdb", _reformer_rows("reformer", "transformer"), settings=_LONG_ENGLISH, sample=10_000
+    ),
     "reformer-weibo": _WEIBO,
     "reformer-weibo-plain": replace(_WEIBO, without_emoticons=True),
     "samf-tuning": Experiment("en/mr", _trials(_at_rates(_HEAVY) | {"light dropout": _LIGHT}), is_tuning=True),
