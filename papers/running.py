@@ -93,7 +93,8 @@ def complete(plan: Plan, experiment: Experiment, sources: Sources) -> Plan:
 def read_folds(experiment: Experiment, data: Path) -> list[Fold]:
     train_file, *others = _split_files(experiment, data)
     train = read_labelled(train_file)
-    dev, test = (read_labelled(file, known=train.labels) for file in others)
+    held_out = [read_labelled(file, known=train.labels) for file in others]
+    dev, test = held_out[0], held_out[-1]  # one and the same in a tuning table
     if experiment.sample:
         train = select(train, np.sort(np.random.default_rng(0).permutation(len(train.texts))[: experiment.sample]))
     splits = [without_examples(train), dev, test]
@@ -103,7 +104,7 @@ def read_folds(experiment: Experiment, data: Path) -> list[Fold]:
 
 
 def _split_files(experiment: Experiment, data: Path) -> list[Path]:
-    names = experiment.train_split, "dev", "dev" if experiment.is_tuning else "test"
+    names = [experiment.train_split, "dev"] + ([] if experiment.is_tuning else ["test"])
     return [data / experiment.corpus / f"{name}.csv.gz" for name in names]
 
 

@@ -79,20 +79,9 @@ def test_a_stop_list_is_known_by_its_words_not_its_path(baobian, tmp_path, runs)
 
 def test_a_killed_comparison_takes_its_worker_with_it(tmp_path):
     file = write_reviews(tmp_path / "reviews.csv")
-    command = [
-        sys.executable,
-        "-m",
-        "baobian",
-        "compare",
-        file,
-        "--test",
-        file,
-        "-o",
-        tmp_path / "out",
-        "--arch",
-        "cnn",
-    ]
-    with subprocess.Popen([*command, *SETTINGS], stderr=subprocess.PIPE, text=True, encoding="utf-8") as process:
+    arguments = ["compare", file, "--test", file, "-o", tmp_path / "out", "--arch", "cnn", *SETTINGS]
+    command = [sys.executable, "-m", "baobian", *arguments]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, encoding="utf-8") as process:
         assert any(line.startswith("Training cnn") for line in process.stderr)
         process.kill()
         process.communicate(timeout=60)  # the pipe stays open for as long as the worker lives
