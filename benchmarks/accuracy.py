@@ -16,8 +16,8 @@ from statistics import fmean
 import numpy as np
 
 from baobian import Analyzer
-from baobian.analysis.metrics import among_present, measure
-from baobian.model.card import markdown_table
+from baobian.formatting import markdown_table
+from baobian.metrics import among_present, measure
 from baobian.model.folder import BUNDLED, open_folder
 from baobian.training.train import headline
 from benchmarks import peers

@@ -15,9 +15,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from baobian import Analyzer
-from baobian.analysis.aspects import choose_aspects
-from baobian.analysis.aspects.judging import Place, judge, locate, place
-from baobian.analysis.aspects.lexicon import Mention, Role, prepare
+from baobian.aspects import choose_aspects
+from baobian.aspects.judging import Place, judge, locate, place
+from baobian.aspects.lexicon import Mention, Role, prepare
 from benchmarks.inputs import Row, common_options, read_split
 
 # ASAP's five groups, as its columns begin, and the aspects of the `food` set that fall in each.

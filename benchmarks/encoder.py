@@ -19,7 +19,7 @@ from typing import NamedTuple
 import torch
 from matplotlib.figure import Figure
 
-from baobian.model.card import markdown_table
+from baobian.formatting import markdown_table
 from benchmarks.encoders import ENCODERS, EXACT, OURS, WIDTH
 from benchmarks.inputs import machine, spread
 

@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from baobian import Analyzer
-from baobian.analysis.explain import delete
+from baobian.explain.weights import delete
 from benchmarks.inputs import Row, common_options, read_split
 
 # Each set's longest short review, in characters: about thirty words in either language.

@@ -14,7 +14,7 @@ from statistics import median
 from timeit import timeit
 
 from baobian import Analyzer
-from baobian.model.card import markdown_table
+from baobian.formatting import markdown_table
 from benchmarks.commands import Cost, run_command, write_rows
 from benchmarks.inputs import common_options, machine, read_split, spread
 

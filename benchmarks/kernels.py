@@ -15,7 +15,7 @@ import numpy as np
 import onnx
 
 from baobian import Analyzer
-from baobian.model.card import markdown_table
+from baobian.formatting import markdown_table
 from baobian.model.folder import BUNDLED
 from baobian.model.hardware import Session, open_session
 from benchmarks.inputs import common_options, machine, read_split

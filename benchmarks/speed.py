@@ -13,7 +13,7 @@ from statistics import median
 import torch
 
 from baobian import Analyzer
-from baobian.model.card import markdown_table
+from baobian.formatting import markdown_table
 from baobian.model.hardware import thread_count
 from benchmarks import peers
 from benchmarks.inputs import common_options, machine, read_split, spread

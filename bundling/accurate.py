@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from baobian.model.runtime import Matrix, softmax
-from baobian.nn.embedding import TokenEmbedding
+from baobian.nn.layers.embedding import TokenEmbedding
 from baobian.training.finetune import start_from
-from baobian.training.prepare import Start
+from baobian.training.prepare import TrainingSetup
 from baobian.training.recipe import load_recipe, with_settings
 from bundling.corpora import LABELS, Row
 from bundling.mix import SEED, SOURCES, as_examples, first_sample, join, second_sample, training_rows
-from bundling.stages import Stage, reopen, train_stage
+from bundling.stages import TrainedModel, reopen, train_stage
 from bundling.vocabulary import prune
 
 logger = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def build_accurate(data: Path, folder: Path) -> None:
 
 def improve_accurate(data: Path, first_round: Path, folder: Path) -> None:
     """Go on with the texts that the first round's `fast` finds hard: easy ones cost as much, and teach little."""
-    start, judge = reopen(first_round / "accurate"), Stage.open(first_round / "fast").runner()
+    start, judge = reopen(first_round / "accurate"), TrainedModel.open(first_round / "fast").runner()
     start.recipe = with_settings(start.recipe, _SECOND_ROUND)
 
     def ease(rows: Sequence[Row]) -> Matrix:
@@ -43,7 +43,7 @@ def improve_accurate(data: Path, first_round: Path, folder: Path) -> None:
     _train(start, (second_sample(data, source, ease) for source in SOURCES), data, folder)
 
 
-def _train(start: Start, samples: Iterable[list[Row]], data: Path, folder: Path) -> None:
+def _train(start: TrainingSetup, samples: Iterable[list[Row]], data: Path, folder: Path) -> None:
     parts = []
     for source, rows in zip(SOURCES, samples, strict=True):
         if rows:

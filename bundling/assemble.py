@@ -13,7 +13,7 @@ from baobian.training.train import headline, library_versions
 from bundling.card import DATA, notes
 from bundling.corpora import LABELS
 from bundling.mix import SEED, UNSEEN
-from bundling.stages import Stage
+from bundling.stages import TrainedModel
 from bundling.tuning import DevSet, choose_blend, choose_temperature, run_dev_sets
 
 NETWORKS = ("fast", "accurate")
@@ -21,7 +21,7 @@ NETWORKS = ("fast", "accurate")
 
 def assemble(data: Path, work: Path, folder: Path) -> None:
     """Also writes `work`/float, the same models before int8, to measure what int8 loses."""
-    stages = {name: Stage.open(work / name) for name in NETWORKS}
+    stages = {name: TrainedModel.open(work / name) for name in NETWORKS}
     sets = run_dev_sets(data, stages)
     networks, answers = {}, {}
     for name, stage in stages.items():
@@ -42,7 +42,7 @@ def assemble(data: Path, work: Path, folder: Path) -> None:
         uncertain_below=uncertainty_threshold(len(LABELS.names)),
         provenance=Provenance(data=DATA, seed=SEED, libraries=library_versions()),
     )
-    floats = {name: Stage.open(work / name, quantised=False) for name in NETWORKS}
+    floats = {name: TrainedModel.open(work / name, quantised=False) for name in NETWORKS}
     write_folder(work / "float", manifest, _files(floats), force=True)
     write_folder(work / "int8", manifest, _files(stages), force=True)
     provenance = replace(manifest.provenance, notes=notes(data, work / "int8"))
@@ -55,5 +55,5 @@ def _figures(sets: Mapping[str, DevSet], answers: Mapping[str, Matrix]) -> Figur
     }
 
 
-def _files(stages: Mapping[str, Stage]) -> dict[str, bytes]:
+def _files(stages: Mapping[str, TrainedModel]) -> dict[str, bytes]:
     return {f"{name}.onnx": stage.graph for name, stage in stages.items()} | stages["accurate"].tokeniser.files()

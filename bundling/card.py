@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from baobian import Analyzer
-from baobian.model.card import markdown_table
+from baobian.formatting import markdown_table
 from bundling.accurate import ENCODER
 from bundling.corpora import LABELS, read_set
 from bundling.swaps import swapped_sentences

@@ -14,20 +14,20 @@ from baobian.training.examples import Examples
 from baobian.training.splits import duplicate_key
 from bundling.corpora import LABELS, NEUTRAL, read_set
 from bundling.mix import SEED, SOURCES, as_examples, held_out, join, training_rows
-from bundling.stages import Stage
+from bundling.stages import TrainedModel
 
 logger = logging.getLogger(__name__)
 
-_MOST_ROWS = {"en/imdb": 9_000, "en/sst5": 40_000, "en/tweets": 36_000}
+_MAX_ROWS = {"en/imdb": 9_000, "en/sst5": 40_000, "en/tweets": 36_000}
 _LONGEST_ASKED = 56  # tokens; the teacher's time goes further on short texts, and long ones have their labels
-_MOST_ASKED = 5_000  # rows of one corpus
+_MAX_ASKED = 5_000  # rows of one corpus
 _TRIAL_ROWS = 2_500
 _NEUTRAL_ODDS = 0.3  # that a two-label corpus gave its label to a neutral text
 _SENTENCE_END = re.compile(r"(?<=[.!?]) +|<br />")
 _CLAUSE_END = re.compile(r"[，,。！!？?；;] *")
 
 
-def gather_lessons(data: Path, teacher: Stage, file: Path, *, second_round: bool = False) -> Examples:
+def gather_lessons(data: Path, teacher: TrainedModel, file: Path, *, second_round: bool = False) -> Examples:
     """Asking the teacher takes long, so the lessons are kept in `file`. The second round draws other texts."""
     if not file.exists():
         lessons = join(_lessons(data, teacher.tokeniser, _batched(teacher), second_round))
@@ -37,12 +37,12 @@ def gather_lessons(data: Path, teacher: Stage, file: Path, *, second_round: bool
         return Examples(np.split(kept["ids"], kept["ends"][:-1]), kept["targets"], kept["offsets"])
 
 
-def trial_lessons(data: Path, teacher: Stage) -> Examples:
+def trial_lessons(data: Path, teacher: TrainedModel) -> Examples:
     asker, samples = _batched(teacher), (training_rows(data, source)[:_TRIAL_ROWS] for source in SOURCES)
     return join(_softened(as_examples(rows, teacher.tokeniser), asker) for rows in samples)
 
 
-def _batched(teacher: Stage) -> Graph:
+def _batched(teacher: TrainedModel) -> Graph:
     """Short texts run much faster together. That they then sway each other a little does no harm here."""
     return Graph(teacher.graph, replace(teacher.network, batched=True))
 
@@ -50,7 +50,7 @@ def _batched(teacher: Stage) -> Graph:
 def _lessons(data: Path, tokeniser: SubwordTokeniser, teacher: Graph, second_round: bool) -> Iterator[Examples]:
     for source in SOURCES:
         logger.info("Asking the teacher about %s.", source.name)
-        rows = training_rows(data, source)[:: -1 if second_round else 1][: _MOST_ROWS.get(source.name)]
+        rows = training_rows(data, source)[:: -1 if second_round else 1][: _MAX_ROWS.get(source.name)]
         yield from [_softened(as_examples(rows, tokeniser), teacher)] * min(source.repeats, 2)
     for name, texts in _unlabelled(data, tokeniser, np.random.default_rng(SEED + second_round)):
         logger.info("Asking the teacher about %s.", name)
@@ -63,7 +63,7 @@ def _lessons(data: Path, tokeniser: SubwordTokeniser, teacher: Graph, second_rou
 
 def _softened(examples: Examples, teacher: Graph) -> Examples:
     """Average what the teacher believes before seeing a text's label with what it should believe after."""
-    asked = np.flatnonzero([len(ids) <= _LONGEST_ASKED for ids in examples.ids])[:_MOST_ASKED]
+    asked = np.flatnonzero([len(ids) <= _LONGEST_ASKED for ids in examples.ids])[:_MAX_ASKED]
     if asked.size:
         before, evidence = teacher.probabilities([examples.ids[row] for row in asked]), examples.targets[asked]
         evidence[examples.offsets[asked, NEUTRAL] < 0, NEUTRAL] = _NEUTRAL_ODDS

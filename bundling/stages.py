@@ -11,11 +11,11 @@ from baobian.model.folder import load_tokeniser, open_folder, write_folder
 from baobian.model.manifest import Manifest, Network, Provenance
 from baobian.model.runtime import Graph
 from baobian.text.tokeniser import Tokeniser
-from baobian.training.checkpoint import Check
+from baobian.training.checkpoint import EvalResult
 from baobian.training.examples import Examples
 from baobian.training.export import export_graph, load_weights
 from baobian.training.loop import fit
-from baobian.training.prepare import Start, build_network
+from baobian.training.prepare import TrainingSetup, build_network
 from baobian.training.quantise import quantise
 from baobian.training.recipe import Recipe
 from baobian.training.train import describe, library_versions
@@ -27,7 +27,7 @@ GRAPH = "model.onnx"
 
 
 @dataclass(frozen=True)
-class Stage:
+class TrainedModel:
     """A finished network."""
 
     recipe: Recipe
@@ -57,15 +57,15 @@ class Stage:
         return Graph(self.graph, self.network)
 
 
-def reopen(folder: Path) -> Start:
+def reopen(folder: Path) -> TrainingSetup:
     """A finished network, to be trained further."""
-    stage = Stage.open(folder, quantised=False)
+    stage = TrainedModel.open(folder, quantised=False)
     model = build_network(stage.recipe, stage.tokeniser.sizes, len(LABELS.names))
     load_weights(model, folder / GRAPH)
-    return Start(stage.recipe, stage.tokeniser, model)
+    return TrainingSetup(stage.recipe, stage.tokeniser, model)
 
 
-def train_stage(start: Start, examples: Examples, data: Path, folder: Path) -> list[Check]:
+def train_stage(start: TrainingSetup, examples: Examples, data: Path, folder: Path) -> list[EvalResult]:
     dev, checkpoint = dev_examples(data, start.tokeniser), folder.with_suffix(".checkpoint")
     checks = fit(start.model, start.recipe, examples, dev, seed=SEED, checkpoint=checkpoint)
     graph = export_graph(start.model, dev.ids, start.recipe.training.window)

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from baobian.analysis.metrics import Scores, among_present, measure
+from baobian.metrics import Scores, among_present, measure
 from baobian.model.manifest import Blend
 from baobian.model.runtime import Matrix, blend_weights, blended
 from baobian.training.calibration import fit_temperature
 from baobian.training.examples import Indices
 from bundling.corpora import LABELS, read_set
 from bundling.mix import UNSEEN, WITH_DEV, as_examples, shuffled
-from bundling.stages import Stage
+from bundling.stages import TrainedModel
 
 _DEV_ROWS = 1000
 _DEV_CHARACTERS = 400_000
-_MOST_CONSULTED = {"zh/shopping": 1 / 6, "en/sst2": 1 / 3}  # the share of their tokens that may reach `accurate`
+_MAX_CONSULTED = {"zh/shopping": 1 / 6, "en/sst2": 1 / 3}  # the share of their tokens that may reach `accurate`
 _LONGEST_CONSULTED = 2048  # tokens, which take `accurate` about a second
 
 
@@ -38,7 +38,7 @@ class DevSet:
         return np.average(blend_weights(fast, self.lengths, blend) > 0, weights=self.lengths)
 
 
-def run_dev_sets(data: Path, stages: Mapping[str, Stage]) -> dict[str, DevSet]:
+def run_dev_sets(data: Path, stages: Mapping[str, TrainedModel]) -> dict[str, DevSet]:
     runners, sets = {name: stage.runner() for name, stage in stages.items()}, {}
     for name in WITH_DEV + UNSEEN:
         rows = shuffled(read_set(data, name, "dev"))[:_DEV_ROWS]
@@ -76,7 +76,7 @@ def choose_blend(sets: Mapping[str, DevSet], fast: Mapping[str, Matrix], accurat
     ]
 
     def is_affordable(blend: Blend) -> bool:
-        return all(sets[name].consulted(fast[name], blend) <= most for name, most in _MOST_CONSULTED.items())
+        return all(sets[name].consulted(fast[name], blend) <= most for name, most in _MAX_CONSULTED.items())
 
     def accuracy(blend: Blend) -> float:
         return sum(dev.scores(dev.blended(fast[name], accurate[name], blend)).accuracy for name, dev in sets.items())

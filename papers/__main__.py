@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from baobian import BaobianError
-from baobian.files import written_aside
+from baobian.files import atomic_write
 from papers.attention import study_attention
 from papers.experiments import EXPERIMENTS
 from papers.running import Sources, check_sources, run_experiment
@@ -32,7 +32,7 @@ try:
     for name in arguments.tables:
         places = sources, arguments.output, arguments.output / name
         tables = study_attention(*places) if name == ATTENTION else run_experiment(EXPERIMENTS[name], *places)
-        with written_aside(arguments.output / name / "tables.md", force=True) as draft:
+        with atomic_write(arguments.output / name / "tables.md", force=True) as draft:
             draft.write_text(tables, encoding="utf-8")
         print(f"## {name}\n\n{tables}", flush=True)
 except BaobianError as error:

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from baobian import Analyzer, BaobianError, Span
-from baobian.model.card import markdown_table
+from baobian.formatting import markdown_table
 from baobian.reviews import read_labelled
 from baobian.training.comparison.study import model_folders
 from papers.experiments import EXPERIMENTS

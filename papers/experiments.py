@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from msgspec import to_builtins
 
-from baobian.training.plan import Plan
+from baobian.training.plan import TrainConfig
 from baobian.training.recipe import load_recipe, with_settings
 
-Rows = Mapping[str, Plan]
+Rows = Mapping[str, TrainConfig]
 
 AT_TRIAL = " at "  # joins a network and what it tries, in the name of a tuning table's row
 
@@ -56,12 +56,12 @@ class Experiment:
     without_emoticons: bool = False
 
 
-def changed(plan: Plan, *settings: str) -> Plan:
+def changed(plan: TrainConfig, *settings: str) -> TrainConfig:
     return replace(plan, settings=(*plan.settings, *settings))
 
 
 def _reformer_rows(*names: str) -> Rows:
-    return {name: Plan(recipe=name, settings=(f"learning_rate={REFORMER_RATES[name]}",)) for name in names}
+    return {name: TrainConfig(recipe=name, settings=(f"learning_rate={REFORMER_RATES[name]}",)) for name in names}
 
 
 def _samf_rows(method: str = "samf-bilstm", dropout: tuple[str, ...] = ()) -> Rows:
@@ -73,8 +73,8 @@ def _samf_rows(method: str = "samf-bilstm", dropout: tuple[str, ...] = ()) -> Ro
         for key, value in recipe[table].items()
     ]
     shared += [f"input_dropout={recipe['network']['word_dropout']}", f"dropout={recipe['network']['dropout']}"]
-    rows = {method: Plan(recipe=method, settings=dropout)}
-    rows |= {name: Plan(recipe=name, settings=tuple(shared)) for name in ("cnn", "bilstm")}
+    rows = {method: TrainConfig(recipe=method, settings=dropout)}
+    rows |= {name: TrainConfig(recipe=name, settings=tuple(shared)) for name in ("cnn", "bilstm")}
     return {name: changed(plan, f"learning_rate={SAMF_RATES[name.removesuffix('-d')]}") for name, plan in rows.items()}
 
 

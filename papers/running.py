@@ -8,15 +8,15 @@ from statistics import fmean
 import numpy as np
 
 from baobian.errors import BaobianError
-from baobian.nn.reformer import Reformer
+from baobian.nn.reformer.network import Reformer
 from baobian.reviews import LabelledTexts, read_labelled
 from baobian.text.pipelines import find_pipeline
 from baobian.text.words import WordTokeniser
 from baobian.training.comparison.curves import draw_curves
 from baobian.training.comparison.study import Fold, hold_out, run_study
 from baobian.training.comparison.tables import write_tables
-from baobian.training.plan import Plan
-from baobian.training.prepare import Inputs
+from baobian.training.plan import TrainConfig
+from baobian.training.prepare import Resources
 from baobian.training.recipe import Recipe, load_recipe, with_settings
 from baobian.training.splits import select
 from papers.experiments import Experiment, changed
@@ -72,17 +72,17 @@ def run_experiment(experiment: Experiment, sources: Sources, runs: Path, output:
     return f"{results}\n{pace_table(entries, hashed)}"
 
 
-def recipe_of(plan: Plan) -> Recipe:
+def recipe_of(plan: TrainConfig) -> Recipe:
     return with_settings(load_recipe(plan.recipe), plan.settings)
 
 
-def complete(plan: Plan, experiment: Experiment, sources: Sources) -> Plan:
+def complete(plan: TrainConfig, experiment: Experiment, sources: Sources) -> TrainConfig:
     """With the table's settings, and the stop list, parser and word vectors that the row needs."""
     plan, language = changed(plan, *experiment.settings), experiment.corpus.partition("/")[0]
     recipe = recipe_of(plan)
     if recipe.needs_stopwords and sources.stopwords is None:
         raise BaobianError(f"{plan.recipe} needs the HIT stop list.\nName its file with --stopwords.")
-    inputs = Inputs(
+    inputs = Resources(
         stopwords=sources.stopwords if recipe.needs_stopwords else None,
         vectors=sources.pipeline("en_core_web_lg") if language == "en" else None,
         parser=sources.pipeline(f"{language}_core_web_sm") if recipe.text.tokeniser == "parsed" else None,

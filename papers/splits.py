@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from baobian.errors import BaobianError
-from baobian.files import written_aside
+from baobian.files import atomic_write
 from papers.publishers import Row, read_chinese_csv, read_imdb, read_polarity, read_trees, read_yelp
 
 Splits = dict[str, list[Row]]
@@ -140,7 +140,7 @@ def write_splits(name: str, source: Path, data: Path) -> Splits:
         for split, rows in splits.items():
             table = io.StringIO()
             csv.writer(table).writerows([Row._fields, *rows])
-            draft = drafts.enter_context(written_aside(folder / f"{split}.csv.gz", force=False))
+            draft = drafts.enter_context(atomic_write(folder / f"{split}.csv.gz", force=False))
             draft.write_bytes(gzip.compress(table.getvalue().encode(), mtime=0))
     return splits
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from baobian.model.card import markdown_table
-from baobian.training.checkpoint import Check
+from baobian.formatting import markdown_table
+from baobian.training.checkpoint import EvalResult
 from baobian.training.comparison.study import TFIDF, Entry
 from baobian.training.examples import Indices
 from papers.experiments import AT_TRIAL
@@ -43,5 +43,5 @@ def pace_table(entries: Sequence[Entry], hashed: Mapping[str, float]) -> str:
     return markdown_table(["Model", "Seconds an epoch", "Dev, first epoch", "Dev, best", "Training texts hashed"], rows)
 
 
-def _after_first_epoch(checks: Sequence[Check]) -> float:
+def _after_first_epoch(checks: Sequence[EvalResult]) -> float:
     return [check.accuracy for check in checks if check.epoch <= 1][-1]

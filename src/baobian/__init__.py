@@ -4,28 +4,41 @@ The public interface is what this module, `baobian.nn` and `baobian.integrations
 server's routes. Every other module is private.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Cancelled
 from baobian.prediction import Prediction
 
-__all__ = ["Analyzer", "Aspect", "BaobianError", "Explanation", "Prediction", "Span"]
+__all__ = [
+    "Analyzer",
+    "Aspect",
+    "BaobianError",
+    "Cancelled",
+    "Explanation",
+    "Prediction",
+    "Span",
+]
 __version__ = "0.1.0"
 
+# Imported on first use: numpy and ONNX Runtime would slow every `baobian --help`.
+_MODULES = {
+    "Analyzer": "analyzer",
+    "Aspect": "aspects",
+    "Explanation": "explain.weights",
+    "Span": "explain.weights",
+}
+
 if TYPE_CHECKING:
-    from baobian.analysis.aspects import Aspect
-    from baobian.analysis.explain import Explanation, Span
     from baobian.analyzer import Analyzer
+    from baobian.aspects import Aspect
+    from baobian.explain.weights import Explanation, Span
 else:
 
     def __getattr__(name):
-        # Put off until first use: numpy and ONNX Runtime would slow every `baobian --help`.
-        if name == "Aspect":
-            from baobian.analysis.aspects import Aspect
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"baobian.{_MODULES[name]}"), name)
 
-            return Aspect
-        if name in ("Analyzer", "Explanation", "Span"):
-            from baobian import analyzer
-
-            return getattr(analyzer, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    def __dir__():
+        return sorted({*globals(), *__all__})

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from baobian.analysis.explain import Explanation, Span, weigh_words
 from baobian.errors import BaobianError
+from baobian.explain.weights import Explanation, Span, weigh_words
 from baobian.model.folder import load_tokeniser, open_folder
-from baobian.model.hardware import check_device, share_out, thread_count
+from baobian.model.hardware import check_device, parallel_map, thread_count
 from baobian.model.manifest import Manifest
 from baobian.model.runtime import Runtime
 from baobian.prediction import Prediction
@@ -19,7 +19,7 @@ from baobian.text.normalise import normalise
 from baobian.text.scripts import is_unsupported_language
 
 if TYPE_CHECKING:
-    from baobian.analysis.aspects import Aspect
+    from baobian.aspects import Aspect
 
 # Enough texts at a time to fill batches, and few enough to bound memory.
 _CHUNK_TEXTS = 4096
@@ -101,7 +101,7 @@ class Analyzer:
         `aspect_set` is "shops", "food", "hotels", "electronics", "apps", "general" or a TOML file.
         Without one, every built-in set is used.
         """
-        from baobian.analysis.aspects import find_aspects, load_set  # its patterns would slow every start
+        from baobian.aspects import find_aspects, load_set  # its patterns would slow every start
 
         chosen = None if aspect_set is None else load_set(aspect_set)
         return find_aspects([as_text(text)], chosen, self.predict_many)[0]
@@ -139,7 +139,7 @@ class Analyzer:
         if self._threads == 1 or len(parts) < _PARTS_A_THREAD * self._threads:
             results = self._predict_distinct(distinct, self._threads)
         else:
-            by_part = share_out(partial(self._predict_distinct, threads=1), parts, self._threads)
+            by_part = parallel_map(partial(self._predict_distinct, threads=1), parts, self._threads)
             results = {text: prediction for part in by_part for text, prediction in part.items()}
         return [results[text] for text in texts]
 

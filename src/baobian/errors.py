@@ -1,5 +1,6 @@
-"""The one exception that baobian raises on purpose."""
+"""The exceptions that baobian raises on purpose."""
 
+from dataclasses import dataclass
 from importlib.util import find_spec
 
 _EXTRAS = {
@@ -11,8 +12,41 @@ _EXTRAS = {
 }
 
 
+@dataclass(frozen=True)
+class Parameter:
+    """A parameter that an error or a notice names. Python spells it `text=`, and the command line `--text`."""
+
+    name: str
+    value: object = None  # the value to suggest, if any
+
+    def __str__(self) -> str:
+        return f"{self.name}={'' if self.value is None else repr(self.value)}"
+
+
 class BaobianError(Exception):
-    """A problem that the user can mend. Its message names the cause and the cure."""
+    """A problem that the user can mend. Its message names the cause and the cure.
+
+    Args:
+        *parts: The message, as text and the parameters that it names.
+    """
+
+    def __init__(self, *parts: str | Parameter) -> None:
+        super().__init__(*parts)
+
+    @property
+    def parameter(self) -> str | None:
+        """The name of the first parameter that the message names, if any."""
+        return next((part.name for part in self.args if isinstance(part, Parameter)), None)
+
+    def __str__(self) -> str:
+        return "".join(map(str, self.args))
+
+
+class Cancelled(BaobianError):
+    """Raise this from a progress callback to stop the job. No output is left half written."""
+
+    def __init__(self, *parts: str | Parameter) -> None:
+        super().__init__(*parts or ("The job was cancelled.",))
 
 
 def require_extra(extra: str, purpose: str) -> None:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baobian.analysis.metrics import Probabilities, Scores, among_present, measure
 from baobian.analyzer import Analyzer
 from baobian.errors import BaobianError
+from baobian.formatting import listed, pluralize
+from baobian.metrics import Probabilities, Scores, among_present, measure
 from baobian.reviews import LabelSet, Reviews, TableOptions, find_labelled
-from baobian.tables.cells import counted, listed, unique_names
+from baobian.tables.cells import unique_names
 from baobian.tables.writing import write_table
 
 _BATCH_ROWS = 4096
@@ -49,7 +50,7 @@ def evaluate_table(
 
     scored = probabilities.any(axis=1)
     if unscored := int((~scored).sum()):
-        log.info("Left out %s with nothing but links, names or quoted words.", counted(unscored, "row"))
+        log.info("Left out %s with nothing but links, names or quoted words.", pluralize(unscored, "row"))
     probabilities, targets, numbers = probabilities[scored], labelled.targets[scored], np.array(row_numbers)[scored]
 
     present, places = np.unique(targets, return_inverse=True)

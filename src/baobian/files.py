@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 
 
 def check_free(path: Path, *, force: bool) -> None:
@@ -19,11 +19,13 @@ def check_free(path: Path, *, force: bool) -> None:
     if taken and not path.is_file():
         raise BaobianError(f"{path} is a folder or a device, not a file.\nGive the name of a file to write.")
     if taken and not force:
-        raise BaobianError(f"{path} already exists.\nChoose another name, or add --force to replace it.")
+        raise BaobianError(
+            f"{path} already exists.\nChoose another name, or add ", Parameter("force", True), " to replace it."
+        )
 
 
 @contextmanager
-def written_aside(path: Path, *, force: bool) -> Iterator[Path]:
+def atomic_write(path: Path, *, force: bool) -> Iterator[Path]:
     """Yield an empty file beside `path`, with the same extension, and move it there if the block succeeds."""
     check_free(path, force=force)
     target = Path(os.path.realpath(path))  # a link stays a link

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from baobian.errors import BaobianError
-from baobian.tables.cells import as_text, counted, listed, quoted
+from baobian.formatting import listed, pluralize, quoted
+from baobian.tables.cells import as_text
 from baobian.tables.columns import label_column, text_columns
 from baobian.tables.labels import LabelSet, read_labels
 from baobian.tables.names import STARS, name_key
@@ -137,7 +138,7 @@ def find_labelled(
         log.warning("%s holds a model's own verdicts. Unless you corrected them, name true labels with --label.", name)
     if left_out:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in left_out.most_common())
-        log.info("Left out %s: %s.", counted(left_out.total(), "row"), reasons)
+        log.info("Left out %s: %s.", pluralize(left_out.total(), "row"), reasons)
     return LabelledTexts(texts, np.array(targets, dtype=np.int64), reading.labels), numbers
 
 

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from baobian.analysis.aspects import AspectSet, find_aspects, verdicts
 from baobian.analyzer import Analyzer
+from baobian.aspects import AspectSet, find_aspects, verdicts
 from baobian.errors import BaobianError
+from baobian.formatting import listed, pluralize, sanitize
 from baobian.prediction import Prediction
 from baobian.reviews import Review, Reviews
-from baobian.tables.cells import Cell, counted, listed, shown
+from baobian.tables.cells import Cell
 from baobian.tables.table import Extended, Kind, Row
 from baobian.tables.writing import write_table
 
@@ -39,9 +40,9 @@ class Tally:
     rows: int = 0
 
     def __str__(self) -> str:
-        labels = ", ".join(f"{count:,} {shown(label)}" for label, count in self.labels.items())
+        labels = ", ".join(f"{count:,} {sanitize(label)}" for label, count in self.labels.items())
         flags = ", ".join(f"{count:,} {flag}" for flag, count in self.flags.most_common())
-        summary = f"Scored {self.labels.total():,} of {counted(self.rows, 'row')}: {labels}."
+        summary = f"Scored {self.labels.total():,} of {pluralize(self.rows, 'row')}: {labels}."
         return f"{summary} Flagged: {flags}." if flags else summary
 
 
@@ -62,7 +63,7 @@ def score_table(
     if taken := [name for name in names if name in map(str.strip, table.columns)]:
         raise BaobianError(
             f"{table.path} already has {listed(taken)}.\n"
-            f"Give the new columns other names with --prefix, as in --prefix new_{shown(prefix)}"
+            f"Give the new columns other names with --prefix, as in --prefix new_{sanitize(prefix)}"
         )
     tally = Tally(Counter(dict.fromkeys(analyzer.labels, 0)))
 

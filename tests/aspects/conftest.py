@@ -2,8 +2,8 @@ import logging
 
 import pytest
 
-from baobian.analysis.aspects import find_aspects, load_set
 from baobian.analyzer import Analyzer
+from baobian.aspects import find_aspects, load_set
 from baobian.prediction import Prediction
 from baobian.text.intake import reason_to_skip
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import baobian
-from baobian.analysis.aspects import find_aspects, load_set, verdicts
+from baobian.aspects import find_aspects, load_set, verdicts
 from baobian.prediction import Prediction
 
 PIECES = [

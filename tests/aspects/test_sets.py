@@ -3,9 +3,9 @@
 import pytest
 
 from baobian import BaobianError
-from baobian.analysis.aspects import choose_aspects, load_set
-from baobian.analysis.aspects.lexicon import Role, prepare
-from baobian.analysis.aspects.sets import BUILT_IN
+from baobian.aspects import choose_aspects, load_set
+from baobian.aspects.lexicon import Role, prepare
+from baobian.aspects.sets import BUILT_IN
 
 HOTEL = ["酒店房间很大", "前台很热情，早餐一般", "隔音太差", "The bed was hard"]
 PHONE = ["手机屏幕很清晰", "电池不耐用", "拍照很好", "信号太差"]

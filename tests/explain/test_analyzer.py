@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from baobian import Analyzer, Explanation, Prediction, Span
 from baobian.cli import main
-from baobian.nn.embedding import TokenEmbedding
-from baobian.nn.samf import SamfBilstm
-from baobian.nn.samf_document import SamfBilstmD
+from baobian.nn.layers.embedding import TokenEmbedding
+from baobian.nn.samf.document import SamfBilstmD
+from baobian.nn.samf.network import SamfBilstm
 from baobian.text.parsed import ParsedTokeniser
 from baobian.text.parser import Parser
 from baobian.text.settings import TextSettings

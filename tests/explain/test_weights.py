@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from baobian.analysis.explain import delete, weigh_words
+from baobian.explain.weights import delete, weigh_words
 from baobian.text.normalise import normalise
 from baobian.text.segment import Segmenter
 from baobian.text.settings import TextSettings

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from baobian.nn import lsh
+from baobian.nn.reformer import lsh
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # these tests import onnxruntime themselves
 

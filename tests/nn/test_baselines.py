@@ -11,11 +11,11 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.testing import assert_close
 
 from baobian.nn.architectures import AnyArchitecture
-from baobian.nn.cnn import Convolutions
-from baobian.nn.embedding import TokenEmbedding
-from baobian.nn.linear_transformer import LinearTransformer
-from baobian.nn.recurrent import BiLstm, OneWayLstm
-from baobian.nn.transformer import Transformer, TransformerEncoder
+from baobian.nn.baselines.cnn import Convolutions
+from baobian.nn.baselines.linear_transformer import LinearTransformer
+from baobian.nn.baselines.transformer import Transformer, TransformerEncoder
+from baobian.nn.layers.embedding import TokenEmbedding
+from baobian.nn.layers.recurrent import BiLstm, OneWayLstm
 
 WIDTH = 8
 quick = settings(derandomize=True, deadline=None, max_examples=20)

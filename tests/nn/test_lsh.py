@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from baobian.nn import ReformerEncoder
-from baobian.nn.embedding import TokenEmbedding
-from baobian.nn.lsh import MAX_BUCKETS, Chunks, HashedPath, hash_buckets, softmax_with_log_norm
-from baobian.nn.packing import PackedTexts
-from baobian.nn.reformer import Reformer
-from baobian.nn.shared_qk import DensePath
+from baobian.nn.layers.embedding import TokenEmbedding
+from baobian.nn.layers.packing import PackedTexts
+from baobian.nn.reformer.lsh import MAX_BUCKETS, Chunks, HashedPath, hash_buckets, softmax_with_log_norm
+from baobian.nn.reformer.network import Reformer
+from baobian.nn.reformer.shared_qk import DensePath
 
 HEADS, HEAD_WIDTH = 2, 4
 
@@ -104,7 +104,7 @@ def test_lsh_equals_a_dense_masked_oracle_for_given_buckets(fused, lengths, chun
     texts = zip(projected.split(lengths), buckets.split(lengths, dim=2), strict=True)
 
     expected = torch.cat([oracle(*text, chunk_length, **options) for text in texts])
-    with patch("baobian.nn.lsh._can_fuse", return_value=fused):
+    with patch("baobian.nn.reformer.lsh._can_fuse", return_value=fused):
         actual = hashed(lengths, chunk_length, buckets=buckets, **options)(projected)
 
     assert_close(actual, expected)

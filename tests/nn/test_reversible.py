@@ -6,8 +6,9 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from baobian.nn import ReformerEncoder, lsh
-from baobian.nn.seeded_dropout import SeededDropout
+from baobian.nn import ReformerEncoder
+from baobian.nn.layers.seeded_dropout import SeededDropout
+from baobian.nn.reformer import lsh
 
 WIDTH = 8
 MASK = torch.arange(30) < torch.tensor([[30], [1], [6], [17]])  # two texts are hashed, two are dense

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from baobian import BaobianError
 from baobian.model.hardware import open_session
-from baobian.nn.embedding import TokenEmbedding
-from baobian.nn.samf import SamfBilstm
-from baobian.nn.samf_channels import SentenceEncoder
-from baobian.nn.samf_document import SamfBilstmD
+from baobian.nn.layers.embedding import TokenEmbedding
+from baobian.nn.samf.channels import SentenceEncoder
+from baobian.nn.samf.document import SamfBilstmD
+from baobian.nn.samf.network import SamfBilstm
 
 SIZES = {"words": 30, "tags": 7, "relations": 5, "sentence_starts": 2}
 ABLATIONS = [

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from baobian import BaobianError, Span
-from baobian.training.plan import Plan
+from baobian.training.plan import TrainConfig
 from papers.attention import are_key, weight_on_key_words
 from papers.experiments import EXPERIMENTS, Experiment
 from papers.key_words import KEY_WORDS, find_examples
@@ -14,7 +14,7 @@ from papers.running import Sources, check_sources, complete, read_folds, recipe_
 from tests.toy_data import QUICK, SMALL, reviews
 
 SOURCES = Sources(Path("data"), Path("stop.txt"), Path("pipelines"))
-TOY = Experiment("zh/toy", {"reformer": Plan(recipe="reformer")}, settings=(*SMALL["reformer"], *QUICK))
+TOY = Experiment("zh/toy", {"reformer": TrainConfig(recipe="reformer")}, settings=(*SMALL["reformer"], *QUICK))
 
 
 def write_corpus(folder, extra=()):
@@ -47,7 +47,7 @@ def test_samfs_baselines_share_its_words_and_schedule():
 
 def test_the_papers_recipe_is_not_run_without_its_stop_list():
     with pytest.raises(BaobianError, match="--stopwords"):
-        complete(Plan(recipe="reformer-paper"), EXPERIMENTS["reformer-hotel"], Sources(Path("data")))
+        complete(TrainConfig(recipe="reformer-paper"), EXPERIMENTS["reformer-hotel"], Sources(Path("data")))
 
 
 @pytest.mark.parametrize(

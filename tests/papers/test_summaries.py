@@ -1,6 +1,6 @@
 import numpy as np
 
-from baobian.training.checkpoint import Check
+from baobian.training.checkpoint import EvalResult
 from baobian.training.comparison.runs import Result
 from baobian.training.comparison.study import TFIDF, Entry
 from papers.summaries import pace_table, tuning_table
@@ -12,7 +12,7 @@ def cells(table):
 
 def run(*curve):
     """From the epoch, seconds and accuracy of each check."""
-    return [Result([], [Check(epoch, seconds, 0, accuracy) for epoch, seconds, accuracy in curve], 0, None, 0, 0)]
+    return [Result([], [EvalResult(epoch, seconds, 0, accuracy) for epoch, seconds, accuracy in curve], 0, None, 0, 0)]
 
 
 def test_each_network_has_one_row_with_its_best_rates_in_bold():

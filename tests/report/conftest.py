@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import pytest
 
-from baobian.analysis.explain import Explanation, Span
 from baobian.analyzer import Analyzer
+from baobian.explain.weights import Explanation, Span
 from baobian.prediction import Prediction
 from baobian.text.intake import reason_to_skip
 

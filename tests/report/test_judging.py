@@ -1,6 +1,6 @@
 from baobian import Prediction
-from baobian.analysis.aspects import load_set
-from baobian.report.judging import _judge_aspects
+from baobian.aspects import load_set
+from baobian.reporting.judging import _judge_aspects
 
 
 class Says:

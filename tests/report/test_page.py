@@ -4,8 +4,8 @@ from string import Formatter
 
 import pytest
 
-from baobian.report import sample
-from baobian.report.wording import Wording, percent
+from baobian.reporting import sample
+from baobian.reporting.wording import Wording, percent
 
 MARKUP = "</script><img src=x onerror=alert(1)>\"'<!--{{7*7}}"
 

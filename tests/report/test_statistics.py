@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from baobian.report.statistics import Share, p_value, real_differences
+from baobian.reporting.statistics import Share, p_value, real_differences
 
 shares = st.integers(1, 60).flatmap(lambda total: st.integers(0, total).map(lambda count: Share.of(count, total)))
 

@@ -1,6 +1,6 @@
 import random
 
-from baobian.report.groups import MOST_GROUPS
+from baobian.reporting.groups import MOST_GROUPS
 
 
 def test_the_planted_story_is_told_with_its_counts(report, shop):

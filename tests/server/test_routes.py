@@ -7,7 +7,7 @@ from huggingface_hub import InferenceClient
 from prometheus_client.parser import text_string_to_metric_families
 
 from baobian import Analyzer
-from baobian.analysis.aspects.sets import BUILT_IN
+from baobian.aspects.sets import BUILT_IN
 from baobian.server.messages import Results, SetName
 
 GOOD, BAD, MIXED = "外卖很快，味道也不错", "Broke after a day. Awful.", "😀味道不错，就是送得太慢"

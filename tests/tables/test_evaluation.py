@@ -6,7 +6,7 @@ from openpyxl import load_workbook
 from sklearn.metrics import confusion_matrix, f1_score, recall_score
 
 from baobian import BaobianError
-from baobian.analysis.metrics import measure
+from baobian.metrics import measure
 
 STARS = "id,text,stars\n01,good,5\n02,bad,4\n03,plain,3\n04,bad,1\n05,,1\n06,https://example.com,2\n"
 

@@ -10,8 +10,8 @@ from baobian import Analyzer
 from baobian.model.folder import write_folder
 from baobian.training.examples import pad
 from baobian.training.finetune import start_from
-from baobian.training.plan import Plan, begin
-from baobian.training.prepare import Inputs
+from baobian.training.plan import TrainConfig, begin
+from baobian.training.prepare import Resources
 from baobian.training.recipe import ARCHITECTURES, BUNDLED
 from baobian.training.train import train_model
 from tests.tiny_parser import make_tiny_parser
@@ -35,7 +35,7 @@ def trained(request, tmp_path_factory):
     parser = str(make_tiny_parser(folder / "parser")) if name.startswith("samf") else None
     source = str(make_tiny_encoder(folder / "encoder")) if name == "pretrained" else None
     settings = (*QUICK, *SMALL[name], "patience=100", *(["learning_rate=0.003"] if source else []))
-    start = begin(Plan(recipe=name, settings=settings, source=source, inputs=Inputs(parser=parser)), data)
+    start = begin(TrainConfig(recipe=name, settings=settings, source=source, inputs=Resources(parser=parser)), data)
     result = train_model(start, data, data, seed=0)
     write_folder(folder / "model", result.manifest, result.files)
     ids = start.tokeniser.encode([start.tokeniser.normalise(text) for text in TEXTS])

@@ -11,7 +11,7 @@ from baobian.training import plan
 from baobian.training.examples import pad
 from baobian.training.export import export_graph, load_weights
 from baobian.training.finetune import start_from
-from baobian.training.prepare import Inputs
+from baobian.training.prepare import Resources
 from baobian.training.quantise import quantise
 from baobian.training.recipe import load_recipe, with_settings
 from baobian.training.train import describe
@@ -124,4 +124,4 @@ def test_a_file_of_reposts_is_read_with_what_they_quote():
 
 def test_saved_weights_take_no_new_words():
     with pytest.raises(BaobianError, match="--vectors needs a new vocabulary"):
-        plan.begin(plan.Plan(source="fast", inputs=Inputs(vectors="glove.txt")), reviews())
+        plan.begin(plan.Plan(source="fast", inputs=Resources(vectors="glove.txt")), reviews())

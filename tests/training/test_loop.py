@@ -6,14 +6,14 @@ from baobian import BaobianError
 from baobian.training import loop
 from baobian.training.calibration import fit_temperature
 from baobian.training.examples import Examples, head_and_tail
-from baobian.training.plan import Plan, begin
+from baobian.training.plan import TrainConfig, begin
 from baobian.training.train import encode
 from tests.toy_data import QUICK, SMALL, reviews
 
 
 def train(*settings, seed=0, checkpoint=None, change=lambda examples: examples, change_dev=lambda examples: examples):
     settings = (*QUICK, *SMALL["reformer"], "word2vec=none", "epochs=2", *settings)
-    start = begin(Plan("reformer", settings=settings, seed=seed), reviews())
+    start = begin(TrainConfig("reformer", settings=settings, seed=seed), reviews())
     examples = encode(reviews(), start.tokeniser)
     checks = loop.fit(
         start.model, start.recipe, change(examples), change_dev(examples), seed=seed, checkpoint=checkpoint

@@ -13,7 +13,7 @@ from torch.testing import assert_close
 from baobian import Analyzer
 from baobian.training import processes
 from baobian.training.loop import fit
-from baobian.training.prepare import Inputs, start_afresh
+from baobian.training.prepare import Resources, start_afresh
 from baobian.training.recipe import load_recipe, with_settings
 from baobian.training.train import encode
 from tests.toy_data import QUICK, SMALL, flags, reviews, write_reviews
@@ -45,7 +45,7 @@ def torchrun(*arguments):
 def trained(architecture):
     recipe = with_settings(load_recipe(architecture), QUICK + SMALL[architecture] + RUNS[architecture])
     start = start_afresh(
-        recipe, reviews().texts, 2, Inputs(), seed=processes.rank()
+        recipe, reviews().texts, 2, Resources(), seed=processes.rank()
     )  # the first one's weights must win
     examples = encode(reviews(), start.tokeniser)
     checks = fit(start.model, recipe, examples, examples, seed=0, device=torch.device("cpu"))

@@ -10,6 +10,7 @@ import typer
 
 import baobian
 from baobian.cli import compare, evaluate, explain, info, predict, report, score, serve, train
+from baobian.cli.messages import NoticeFormatter, error_message
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(predict.predict)
@@ -43,11 +44,12 @@ def main(arguments: list[str] | None = None) -> None:
     logger, notices = logging.getLogger("baobian"), logging.StreamHandler()
     is_follower = "TORCHELASTIC_RUN_ID" in os.environ and os.environ["RANK"] != "0"  # the first process speaks for all
     logger.setLevel(logging.ERROR if is_follower else logging.INFO)
+    notices.setFormatter(NoticeFormatter())
     logger.addHandler(notices)
     try:
         app(arguments, prog_name="baobian")
     except baobian.BaobianError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(error_message(error), file=sys.stderr)
         raise SystemExit(1) from None
     finally:
         logger.removeHandler(notices)

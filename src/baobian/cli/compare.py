@@ -69,10 +69,12 @@ def compare(
     from baobian.training.comparison.curves import draw_curves
     from baobian.training.comparison.study import cross_validation, hold_out, name_plans, run_study
     from baobian.training.comparison.tables import write_tables
-    from baobian.training.plan import Plan
-    from baobian.training.prepare import Inputs
+    from baobian.training.plan import TrainConfig
+    from baobian.training.prepare import Resources
 
-    base = Plan(settings=tuple(settings or ()), source=source, inputs=Inputs(stopwords, dictionary, vectors, parser))
+    base = TrainConfig(
+        settings=tuple(settings or ()), source=source, inputs=Resources(stopwords, dictionary, vectors, parser)
+    )
     plans = name_plans(base, architectures or ([] if recipes else _USUAL), recipes or [])
     splits = cross_validation(data, dev_data, folds) if folds else hold_out(data, dev_data, test_data)
     entries = run_study(plans, splits, seeds, output, force=force)

@@ -26,7 +26,7 @@ from baobian.cli.options import (
     table_options,
 )
 from baobian.cli.progress import row_progress
-from baobian.tables.cells import counted, shown
+from baobian.formatting import pluralize, sanitize
 
 if TYPE_CHECKING:
     from baobian.evaluation import Evaluation
@@ -68,7 +68,7 @@ def evaluate(
     print(_as_json(evaluation) if as_json else _as_tables(evaluation))
     if errors is not None:
         write_errors(reviews, evaluation, errors, force=force, guard_formulas=guard_formulas)
-        log.info("Wrote %s to %s.", counted(len(evaluation.errors), "wrong row"), errors)
+        log.info("Wrote %s to %s.", pluralize(len(evaluation.errors), "wrong row"), errors)
 
 
 def _as_json(evaluation: "Evaluation") -> str:
@@ -78,7 +78,7 @@ def _as_json(evaluation: "Evaluation") -> str:
 
 
 def _as_tables(evaluation: "Evaluation") -> str:
-    scores, labels = evaluation.scores, [shown(label) for label in evaluation.labels]
+    scores, labels = evaluation.scores, [sanitize(label) for label in evaluation.labels]
     overall = [
         ["Rows", f"{scores.rows:,}"],
         ["Accuracy", f"{scores.accuracy:.1%}"],

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 from baobian.cli.options import DEFAULT_MODEL, DeviceOption, JsonOption, ModelOption, ParserOption, ThreadsOption
-from baobian.tables.cells import shown
+from baobian.formatting import sanitize
 
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from baobian.analysis.explain import Explanation, Span
+    from baobian.explain.weights import Explanation, Span
 
 # Not green and red: a word can support "negative", and red is the good colour in China.
 _FOR, _AGAINST = "cyan", "yellow"
@@ -55,7 +55,7 @@ def _lines(text: str, explanation: "Explanation") -> Iterator["Text"]:
     if prediction.label is None:
         yield Text(f"Not scored: {', '.join(prediction.flags)}")
         return
-    label = shown(prediction.label)
+    label = sanitize(prediction.label)
     yield Text.assemble((label, "bold"), f"  {prediction.confidence:.2f}", *(f"  {flag}" for flag in prediction.flags))
 
     heaviest = max(abs(span.weight) for span in explanation.spans)
@@ -66,13 +66,13 @@ def _lines(text: str, explanation: "Explanation") -> Iterator["Text"]:
             yield Text(f"\n{heading} {label}")
             for span in side:
                 bar = "#" * round(_BAR * abs(span.weight) / heaviest)
-                yield Text.assemble(f"{span.weight:+7.2f} ", (bar.ljust(_BAR), colour), " ", shown(span.text))
+                yield Text.assemble(f"{span.weight:+7.2f} ", (bar.ljust(_BAR), colour), " ", sanitize(span.text))
 
     if explanation.attention:
         yield Text("\nAttention")
     for channel, spans in explanation.attention.items():
-        words = "  ".join(f"{shown(span.text)} {span.weight:.0%}" for span in _heaviest(spans))
-        yield Text(f"  {shown(channel):<10} {words}")
+        words = "  ".join(f"{sanitize(span.text)} {span.weight:.0%}" for span in _heaviest(spans))
+        yield Text(f"  {sanitize(channel):<10} {words}")
 
 
 def _coloured(text: str, spans: Sequence["Span"], heaviest: float) -> "Text":
@@ -82,10 +82,10 @@ def _coloured(text: str, spans: Sequence["Span"], heaviest: float) -> "Text":
     done = 0
     for span in spans:
         colour = _FOR if span.weight > 0 else _AGAINST
-        line.append(shown(text[done : span.start], len(text)))
-        line.append(shown(span.text, len(text)), f"{colour} reverse" if abs(span.weight) > heaviest / 2 else colour)
+        line.append(sanitize(text[done : span.start], len(text)))
+        line.append(sanitize(span.text, len(text)), f"{colour} reverse" if abs(span.weight) > heaviest / 2 else colour)
         done = span.end
-    return line.append(shown(text[done:], len(text)))
+    return line.append(sanitize(text[done:], len(text)))
 
 
 def _heaviest(spans: Sequence["Span"]) -> list["Span"]:

@@ -20,11 +20,11 @@ from baobian.cli.options import (
     ParserOption,
     ThreadsOption,
 )
+from baobian.formatting import sanitize
 from baobian.prediction import Prediction
-from baobian.tables.cells import shown
 
 if TYPE_CHECKING:
-    from baobian.analysis.aspects import Aspect
+    from baobian.aspects import Aspect
 
 log = logging.getLogger(__name__)
 
@@ -47,9 +47,9 @@ def predict(
     from baobian.analyzer import Analyzer
 
     if texts and os.path.isfile(texts[0]):  # noqa: PTH113 - Path.is_file raises on a long text
-        log.warning("This scores the name %s. For its rows, use `baobian score FILE -o OUT`.", shown(texts[0]))
+        log.warning("This scores the name %s. For its rows, use `baobian score FILE -o OUT`.", sanitize(texts[0]))
     if with_aspects := aspects or aspect_set is not None:
-        from baobian.analysis.aspects import find_aspects, load_set
+        from baobian.aspects import find_aspects, load_set
 
         chosen = None if aspect_set is None else load_set(aspect_set)
     analyzer = Analyzer.load(model, parser=parser, threads=threads, device=device)
@@ -82,7 +82,7 @@ def _as_lines(text: str, prediction: Prediction, aspects: "list[Aspect] | None")
 
 
 def _as_line(text: str, prediction: Prediction) -> str:
-    verdict = "-" if prediction.label is None else shown(prediction.label)
+    verdict = "-" if prediction.label is None else sanitize(prediction.label)
     confidence = "-" if prediction.confidence is None else f"{prediction.confidence:.2f}"
     flags = f"  [{', '.join(prediction.flags)}]" if prediction.flags else ""
-    return f"{verdict:<8}  {confidence:<4}  {shown(text, 100)}{flags}"
+    return f"{verdict:<8}  {confidence:<4}  {sanitize(text, 100)}{flags}"

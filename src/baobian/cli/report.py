@@ -25,11 +25,11 @@ from baobian.cli.options import (
 )
 from baobian.cli.progress import row_progress
 from baobian.errors import BaobianError
-from baobian.files import check_free, written_aside
-from baobian.tables.cells import shown
+from baobian.files import atomic_write, check_free
+from baobian.formatting import sanitize
 
 if TYPE_CHECKING:
-    from baobian.report.periods import Unit
+    from baobian.reporting.periods import Unit
 
 log = logging.getLogger(__name__)
 
@@ -79,12 +79,12 @@ def report(
 ) -> None:
     """Write a page on what people complain about, in which group, and whether it is getting worse."""
     from baobian.analyzer import Analyzer
-    from baobian.report.figures import as_json
-    from baobian.report.findings import find_findings
-    from baobian.report.page import render_page
-    from baobian.report.reading import ExportOptions, read_export
-    from baobian.report.summary import summarise
-    from baobian.report.wording import Wording
+    from baobian.reporting.figures import as_json
+    from baobian.reporting.findings import find_findings
+    from baobian.reporting.page import render_page
+    from baobian.reporting.reading import ExportOptions, read_export
+    from baobian.reporting.summary import summarise
+    from baobian.reporting.wording import Wording
     from baobian.tables.dates import read_day
     from baobian.tables.labels import LabelSet
 
@@ -111,10 +111,10 @@ def report(
         contents[json_file] = as_json(summary, findings)
     with ExitStack() as drafts:  # neither is moved into place until both are written
         for path, content in contents.items():
-            draft = drafts.enter_context(written_aside(path, force=force))
+            draft = drafts.enter_context(atomic_write(path, force=force))
             draft.write_text(content, encoding="utf-8", errors="replace")
     for finding in findings:
-        print(shown(finding.text, len(finding.text)))
+        print(sanitize(finding.text, len(finding.text)))
     log.info("Wrote %s.", " and ".join(map(str, contents)))
 
 

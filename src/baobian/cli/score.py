@@ -43,8 +43,8 @@ def score(
     force: ForceOption = False,
 ) -> None:
     """Return a table of reviews with a verdict on each row."""
-    from baobian.analysis.aspects import choose_aspects
     from baobian.analyzer import Analyzer
+    from baobian.aspects import choose_aspects
     from baobian.reviews import open_reviews
     from baobian.scoring import aspect_columns, score_table
     from baobian.tables.writing import check_output

@@ -21,8 +21,8 @@ def serve(
 ) -> None:
     """Score texts over HTTP. Set BAOBIAN_API_KEY to ask clients for a key."""
     require_extra("serve", "Serving")
-    from baobian.analysis.aspects import load_set
     from baobian.analyzer import Analyzer
+    from baobian.aspects import load_set
     from baobian.server.app import create_app
     from baobian.server.guards import KEY_VARIABLE
     from baobian.server.listening import listen, run

@@ -80,15 +80,17 @@ def train(
     data = read_labelled(file, options)
     dev_data = read_labelled(dev, options, known=data.labels) if dev else None
 
-    from baobian.analysis.metrics import measure
-    from baobian.training.plan import Plan, begin
-    from baobian.training.prepare import Inputs
+    from baobian.metrics import measure
+    from baobian.training.plan import TrainConfig, begin
+    from baobian.training.prepare import Resources
     from baobian.training.splits import split_off_dev
     from baobian.training.tfidf import Tfidf
     from baobian.training.train import train_model
 
     data, dev_data = (data, dev_data) if dev_data else split_off_dev(data, seed)
-    plan = Plan(arch, recipe, tuple(settings or ()), source, Inputs(stopwords, dictionary, vectors, parser), seed)
+    plan = TrainConfig(
+        arch, recipe, tuple(settings or ()), source, Resources(stopwords, dictionary, vectors, parser), seed
+    )
     described = [f"Trained on {len(data.texts):,} rows of {file.name}."]
     described += [
         f"Checked and calibrated on {len(dev_data.texts):,} {'rows' if dev else 'others'} of {(dev or file).name}."

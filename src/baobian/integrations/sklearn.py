@@ -18,10 +18,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from baobian.analyzer import Analyzer
-from baobian.integrations._parcel import Parcel
+from baobian.formatting import listed, pluralize
+from baobian.integrations._serialized import SerializedModel
 from baobian.model.manifest import FILE
 from baobian.reviews import LabelledTexts
-from baobian.tables.cells import counted, listed
 from baobian.tables.labels import LabelReading, LabelSet, read_labels
 from baobian.text.intake import as_text, reason_to_skip
 
@@ -68,7 +68,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         texts, y = _texts(X), column_or_1d(y, warn=True)
         check_consistent_length(texts, y)
         if missing := sum(not as_text(label).strip() for label in y):
-            raise BaobianError(f"y has no label in {counted(missing, 'row')}.\nDrop them, or label them.")
+            raise BaobianError(f"y has no label in {pluralize(missing, 'row')}.\nDrop them, or label them.")
         check_classification_targets(y)
         classes, targets, counts = np.unique(y, return_inverse=True, return_counts=True)
         names = [str(name) for name in classes]
@@ -77,7 +77,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             reading = read_labels(spellings)
             parcel = self._trained(texts, _places(reading, names)[targets], reading.labels)
         else:
-            parcel = Parcel.of(self._source() or "balanced")
+            parcel = SerializedModel.of(self._source() or "balanced")
         analyzer = parcel.open(parser=self.parser, threads=None)
         if not self.train:
             reading = _matched(spellings, analyzer)
@@ -120,10 +120,10 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         # As in `Analyzer.load`, a path is never taken for a bundled model's name.
         return self.model if self.model is None or isinstance(self.model, str) else str(Path(self.model).absolute())
 
-    def _trained(self, texts: list[str], targets: NDArray[np.int64], labels: LabelSet) -> Parcel:
+    def _trained(self, texts: list[str], targets: NDArray[np.int64], labels: LabelSet) -> SerializedModel:
         require_extra("train", "Training")
-        from baobian.training.plan import Plan, begin
-        from baobian.training.prepare import Inputs
+        from baobian.training.plan import TrainConfig, begin
+        from baobian.training.prepare import Resources
         from baobian.training.splits import select, split_off_dev
         from baobian.training.train import train_model
 
@@ -135,7 +135,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         encode = msgspec.json.Encoder(enc_hook=lambda number: number.item()).encode
         settings = tuple(f"{key}={encode(value).decode()}" for key, value in changes.items())
         seed = int(np.random.randint(2**31) if self.random_state is None else self.random_state)
-        plan = Plan(self.arch, self.recipe, settings, self._source(), Inputs(parser=self.parser), seed)
+        plan = TrainConfig(self.arch, self.recipe, settings, self._source(), Resources(parser=self.parser), seed)
 
         readable = np.flatnonzero([reason_to_skip(text) is None for text in texts])
         if not readable.size:
@@ -143,7 +143,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         data, dev = split_off_dev(select(LabelledTexts(texts, targets, labels), readable), seed)
         described = [f"Trained on {len(data.texts):,} rows, and checked and calibrated on {len(dev.texts):,} others."]
         trained = train_model(begin(plan, data), data, dev, seed=seed, data=described)
-        return Parcel.packed(trained.manifest, trained.files)
+        return SerializedModel.packed(trained.manifest, trained.files)
 
 
 def _texts(X: Any) -> list[str]:

@@ -17,11 +17,11 @@ from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.types import DoubleType, StringType, StructField, StructType
 
 from baobian.analyzer import Analyzer
-from baobian.integrations._parcel import Parcel
+from baobian.formatting import listed
+from baobian.integrations._serialized import SerializedModel
 from baobian.model.folder import BUNDLED_NAMES
 from baobian.model.manifest import FILE
 from baobian.scoring import VERDICT_COLUMNS
-from baobian.tables.cells import listed
 
 __all__ = ["with_sentiment"]
 
@@ -73,7 +73,7 @@ class _Model:
 
     identity: str
     parser: str | None
-    parcel: "Broadcast[Parcel] | None" = field(default=None, compare=False)
+    parcel: "Broadcast[SerializedModel] | None" = field(default=None, compare=False)
 
     def open(self) -> Analyzer:
         context = TaskContext.get()
@@ -87,7 +87,7 @@ class _Model:
 def _ship(frame: DataFrame, model: str | os.PathLike[str], parser: str | None) -> _Model:
     if isinstance(model, str) and model in BUNDLED_NAMES:
         return _Model(model, parser)
-    parcel = Parcel.of(Path(model))
+    parcel = SerializedModel.of(Path(model))
     digest = hashlib.sha256(parcel.files[FILE]).hexdigest()  # the manifest holds the other files' checksums
     return _Model(digest, parser, frame.sparkSession.sparkContext.broadcast(parcel))
 

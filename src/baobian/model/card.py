@@ -1,8 +1,8 @@
 """A model's card, in Markdown, made from its manifest."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
+from baobian.formatting import escape, markdown_table
 from baobian.model.manifest import Figures, Manifest
 
 _PERCENTAGES = {"accuracy": "Accuracy", "macro_f1": "Macro F1", "macro_recall": "Macro recall"}
@@ -57,13 +57,3 @@ def _table(scores: Figures) -> str:
         percentages = [f"{100 * figures[metric]:.1f}" for metric in _PERCENTAGES]
         rows.append([escape(name), f"{figures['rows']:,.0f}", *percentages, f"{figures['ece']:.3f}"])
     return markdown_table(["Set", "Rows", *_PERCENTAGES.values(), "Calibration error"], rows)
-
-
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """A column of names, then columns of figures."""
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---", *["--:"] * (len(header) - 1)], *rows))
-
-
-def escape(text: str) -> str:
-    """Labels and file names are the user's text, not markup."""
-    return re.sub(r"[\\`*<\[\]|]", r"\\\g<0>", re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text))

@@ -46,7 +46,7 @@ def usable_cores(cgroups: Path = _CGROUPS) -> int:
     return cores
 
 
-def share_out(work: Callable[[Job], Outcome], jobs: Sequence[Job], threads: int) -> list[Outcome]:
+def parallel_map(work: Callable[[Job], Outcome], jobs: Sequence[Job], threads: int) -> list[Outcome]:
     """The pool lasts for one call: one that was kept would hang in a forked process."""
     if threads == 1 or len(jobs) <= 1:
         return [work(job) for job in jobs]

@@ -10,14 +10,14 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
-from baobian.model.hardware import Session, open_session, share_out, thread_count
+from baobian.model.hardware import Session, open_session, parallel_map, thread_count
 from baobian.model.manifest import Blend, Manifest, Network
 from baobian.text.tokeniser import TokenIds
 
 Matrix = NDArray[np.float64]  # (texts, labels)
 
 _BATCH_TOKENS = {"cpu": 4096, "cuda": 16_384}  # on a CPU, larger batches fall out of the cache and run slower
-_MOST_PADDING = 0.2  # of a row
+_MAX_PADDING = 0.2  # of a row
 
 
 class Graph:
@@ -71,7 +71,7 @@ class Graph:
 
         budget = _BATCH_TOKENS[self._device] if self._network.batched else 0
         batches = list(batch_by_length([len(window) for window in windows], budget))
-        logits = np.concatenate(share_out(run, batches, threads), dtype=np.float64)
+        logits = np.concatenate(parallel_map(run, batches, threads), dtype=np.float64)
         return logits[np.concatenate(batches).argsort()]
 
 
@@ -118,7 +118,7 @@ def batch_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
         longest = lengths[batch[0]] if batch else 0
-        if (len(batch) + 1) * longest > budget or lengths[index] < (1 - _MOST_PADDING) * longest:
+        if (len(batch) + 1) * longest > budget or lengths[index] < (1 - _MAX_PADDING) * longest:
             yield batch
             batch = []
         batch.append(index)

@@ -7,6 +7,6 @@ from baobian.errors import require_extra
 if find_spec("torch") is None:  # torch alone is enough here, without the rest of the extra
     require_extra("train", "baobian.nn")
 
-from baobian.nn.reformer_encoder import ReformerEncoder
+from baobian.nn.reformer.encoder import ReformerEncoder
 
 __all__ = ["ReformerEncoder"]

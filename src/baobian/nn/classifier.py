@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from torch import Tensor, nn
 
-from baobian.nn.embedding import TokenEmbedding
+from baobian.nn.layers.embedding import TokenEmbedding
 
 Count = Annotated[int, Meta(ge=1)]
 Rate = Annotated[float, Meta(ge=0, lt=1)]

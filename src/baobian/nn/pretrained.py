@@ -7,8 +7,8 @@ from msgspec import Meta
 from torch import Tensor, nn
 
 from baobian.nn.classifier import Architecture, Classifier, Rate
-from baobian.nn.embedding import TokenEmbedding
-from baobian.nn.pooling import MeanPool
+from baobian.nn.layers.embedding import TokenEmbedding
+from baobian.nn.layers.pooling import MeanPool
 
 _HIDDEN = -1e4  # added to the attention paid to padding; finite in every precision
 

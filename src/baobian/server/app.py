@@ -12,8 +12,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
 import baobian
-from baobian.analysis.aspects import AspectSet, load_set
 from baobian.analyzer import Analyzer
+from baobian.aspects import AspectSet, load_set
 from baobian.server import limits, messages
 from baobian.server.batching import Abandoned, Batcher, Overloaded
 from baobian.server.guards import GuardedRoute

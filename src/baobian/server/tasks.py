@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from baobian.analysis.aspects import Aspect, AspectSet, find_aspects
-from baobian.analysis.explain import Span
 from baobian.analyzer import Analyzer
+from baobian.aspects import Aspect, AspectSet, find_aspects
+from baobian.explain.weights import Span
 from baobian.prediction import Prediction
 
 _TEXT_COST = 40  # of starting on a text, however short

@@ -1,9 +1,9 @@
-"""What a cell holds, as text to score, to compare, or to show in a message."""
+"""What a cell holds, as text to score or to compare."""
 
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import Enum
 from itertools import count
 from typing import TypeAlias
@@ -41,40 +41,17 @@ def is_figure(text: str) -> bool:
     return _FIGURE.fullmatch(text.strip()) is not None
 
 
-def squashed(name: str) -> str:
+def normalize_name(name: str) -> str:
     """One spelling for `Review Text`, `review_text` and `reviewText`."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
-def shown(text: str, limit: int = 60) -> str:
-    """A user's text made fit for a terminal: short, on one line, with control characters spelled out."""
-    cut = text if len(text) <= limit else text[: limit - 1] + "…"
-    return "".join(c if c.isprintable() or c in "\u3000\xa0" else ascii(c)[1:-1] for c in cut)
-
-
-def quoted(text: str) -> str:
-    return f'"{shown(text)}"'
-
-
-def listed(names: Iterable[str], limit: int = 20) -> str:
-    """`"a", "b" and "c"`."""
-    items = list(names)
-    parts = [quoted(name) for name in items[:limit]]
-    if len(items) > limit:
-        parts.append(f"{len(items) - limit:,} more")
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def matches(wanted: str, names: Sequence[str]) -> list[int]:
     """The places of what a user named: exactly, else whatever the case and spacing, else by number from 1."""
-    key = squashed(wanted)
+    key = normalize_name(wanted)
     return (
         [place for place, name in enumerate(names) if name == wanted]
-        or [place for place, name in enumerate(names) if key and squashed(name) == key]
+        or [place for place, name in enumerate(names) if key and normalize_name(name) == key]
         or [place for place in range(len(names)) if wanted.strip() == str(place + 1)]
     )
 

@@ -5,8 +5,9 @@ import shlex
 from collections.abc import Collection, Mapping, Sequence
 
 from baobian.errors import BaobianError
+from baobian.formatting import listed, sanitize
 from baobian.tables import names
-from baobian.tables.cells import is_figure, listed, shown
+from baobian.tables.cells import is_figure
 from baobian.tables.spellings import is_verdict
 from baobian.tables.table import Table
 
@@ -97,7 +98,7 @@ def _prose(values: Sequence[str]) -> float:
 
 def _tie(table: Table, places: Sequence[int], role: str, flag: str, more: str = "") -> BaobianError:
     found = [table.name(place) for place in places]
-    example = found[0] if found.count(found[0]) == 1 and shown(found[0]) == found[0] else str(places[0] + 1)
+    example = found[0] if found.count(found[0]) == 1 and sanitize(found[0]) == found[0] else str(places[0] + 1)
     return BaobianError(
         f"{table.path} has {'two' if len(found) == 2 else len(found)} columns that could hold the {role}: "
         f"{listed(found)}.\nChoose one with {flag} {example if example.isalnum() else shlex.quote(example)}{more}."

@@ -6,7 +6,7 @@ from datetime import date
 from typing import get_args
 
 from baobian.errors import BaobianError
-from baobian.tables.cells import quoted
+from baobian.formatting import quoted
 from baobian.tables.date_spellings import Dated, Order, needs_order, read_date, tidy
 from baobian.tables.names import name_key
 from baobian.tables.table import Table

@@ -10,7 +10,7 @@ from typing import BinaryIO, TextIO, cast
 from charset_normalizer import from_bytes
 
 from baobian.errors import BaobianError
-from baobian.tables.cells import quoted
+from baobian.formatting import quoted
 
 BAD_BYTES = "\ufffd"
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from baobian.tables.cells import is_figure, squashed
+from baobian.tables.cells import is_figure, normalize_name
 from baobian.tables.names import hints_at_text, is_known, names_text
 from baobian.tables.spellings import is_verdict
 
@@ -18,14 +18,14 @@ _SURVEY_MARKS = ('{"ImportId"', "{'ImportId'", "Open-Ended Response")
 
 def find_header(rows: Grid, wanted: Collection[str] = ()) -> tuple[int, bool]:
     """The place of the table's first row, and whether it is a header. `wanted` are names that the user gave."""
-    asked = {squashed(name) for name in wanted if not name.strip().isdigit()} - {""}
+    asked = {normalize_name(name) for name in wanted if not name.strip().isdigit()} - {""}
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     usual = _usual(filled)
     for place, row in enumerate(rows[:_TITLE_ROWS]):
         alone = filled[place] == 1 and usual > 1 and bool(row[0].strip())  # a title such as "Reviews"
         # Under full rows, one cell that says "review" is a value, and taking it for a header would lose those rows.
         on_top = place == 0 or not filled[place - 1] or max(filled[:place]) < usual or place == usual == 1
-        sure = sum(map(is_known, row)) > 1 or not asked.isdisjoint(map(squashed, row))
+        sure = sum(map(is_known, row)) > 1 or not asked.isdisjoint(map(normalize_name, row))
         likely = on_top and any(map(names_text, row)) and not any(map(is_figure, row))
         if not alone and (sure or likely):
             return place, True
@@ -37,7 +37,11 @@ def count_subheaders(header: Sequence[str], rows: Grid) -> int:
     """How many rows under the header are a survey tool's further headers, such as Qualtrics' questions and ids."""
     count = 0
     for place, row in enumerate(rows[:2]):
-        echoes = [(a, b) for a, b in zip(header, row, strict=False) if squashed(a) and squashed(a) == squashed(b)]
+        echoes = [
+            (a, b)
+            for a, b in zip(header, row, strict=False)
+            if normalize_name(a) and normalize_name(a) == normalize_name(b)
+        ]
         respelled = any(a.strip("\ufeff ") != b.strip("\ufeff ") for a, b in echoes)  # StartDate, then Start Date
         wordy = len(row) > 1 and not any(map(_is_code, row))
         if any(cell.startswith(_SURVEY_MARKS) for cell in row) or (place == 0 and respelled and wordy):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from math import isclose
 
 from baobian.errors import BaobianError
-from baobian.tables.cells import listed, quoted, shown
+from baobian.formatting import listed, quoted, sanitize
 from baobian.tables.spellings import LEVELS, NO_LABEL, as_number, as_stars, label_key
 
 MAX_LABELS = 100
@@ -35,7 +35,7 @@ class LabelReading:
         for target, name in [*enumerate(self.labels.names), (None, "left out")]:
             spellings = sorted({s.strip() for s, t in self.targets.items() if t == target and s.strip()})
             if spellings:
-                parts.append(shown(name) if spellings == [name] else f"{listed(spellings, 6)} → {shown(name)}")
+                parts.append(sanitize(name) if spellings == [name] else f"{listed(spellings, 6)} → {sanitize(name)}")
         return f"{'; '.join(parts)} ({self.scale})"
 
 
@@ -160,7 +160,9 @@ def _match(keys: Collection[str], scale: _Scale, known: LabelSet) -> dict[str, i
     targets = {key: index for key in keys if (index := counterpart(key)) is not None}
     neutral = {key for key, polarity in scale.polarities.items() if by_side.keys() == {-1, 1} and not _side(polarity)}
     if strangers := sorted(set(keys) - targets.keys() - neutral):
-        example = ",".join(f"{shown(key)}={shown(name)}" for key, name in zip(strangers, known.names, strict=False))
+        example = ",".join(
+            f"{sanitize(key)}={sanitize(name)}" for key, name in zip(strangers, known.names, strict=False)
+        )
         raise BaobianError(
             f"The file has labels that the model lacks: {listed(strangers)}. The model has {listed(known.names)}.\n"
             f'Say which is which, in the form --label-map "{example}", or name another column with --label.'

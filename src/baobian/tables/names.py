@@ -1,8 +1,8 @@
-"""What exports call their columns. Every name here is `squashed`."""
+"""What exports call their columns. Every name here is `normalize_name`."""
 
 import re
 
-from baobian.tables.cells import squashed
+from baobian.tables.cells import normalize_name
 
 
 def _names(words: str) -> frozenset[str]:
@@ -50,7 +50,7 @@ _ASIDE = re.compile(r"[(（\[【][^()（）\[\]【】]*[)）\]】]\s*$")
 
 def name_key(name: str) -> str:
     """A header's spelling in the lists above, without an aside such as "(optional)"."""
-    return squashed(_ASIDE.sub("", name[:200]))
+    return normalize_name(_ASIDE.sub("", name[:200]))
 
 
 def is_known(name: str) -> bool:

@@ -11,7 +11,8 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from baobian.errors import BaobianError
-from baobian.tables.cells import Cell, as_text, listed, matches, quoted, squashed
+from baobian.formatting import listed, quoted
+from baobian.tables.cells import Cell, as_text, matches, normalize_name
 from baobian.tables.names import names_text
 from baobian.tables.table import Source
 
@@ -90,13 +91,13 @@ def _likeliest(book: CalamineWorkbook, names: list[str], wanted: Collection[str]
     """The first sheet whose header names a text column, else the longest."""
     if len(names) == 1:
         return names[0]
-    asked = set(map(squashed, wanted)) - {""}
+    asked = set(map(normalize_name, wanted)) - {""}
     heights = {}
     for name in names:
         sheet = book.get_sheet_by_name(name)
         heights[name] = sheet.height
         cells = [cell for row in sheet.to_python(nrows=30)[:-1] for cell in row if isinstance(cell, str)]
-        if any(squashed(cell) in asked if asked else names_text(cell) for cell in cells):
+        if any(normalize_name(cell) in asked if asked else names_text(cell) for cell in cells):
             return name
     return max(heights, key=heights.__getitem__)
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from baobian.errors import BaobianError
-from baobian.tables.cells import quoted
+from baobian.formatting import quoted
 from baobian.tables.names import STARS, name_key
 from baobian.tables.spellings import NO_LABEL, as_number, as_stars, label_key
 from baobian.tables.table import Table

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from baobian.errors import BaobianError
-from baobian.tables.cells import ABSENT, Cell, as_text, is_blank, listed, matches, quoted
+from baobian.formatting import listed, quoted
+from baobian.tables.cells import ABSENT, Cell, as_text, is_blank, matches
 from baobian.tables.decoding import BAD_BYTES
 from baobian.tables.header import count_subheaders, find_header
 

@@ -18,7 +18,8 @@ from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.table import TableColumn
 
 from baobian.errors import BaobianError
-from baobian.tables.cells import Cell, as_text, counted, listed
+from baobian.formatting import listed, pluralize
+from baobian.tables.cells import Cell, as_text
 from baobian.tables.losses import report_losses
 from baobian.tables.sheets import all_sheets
 from baobian.tables.table import Extended, Table, as_records
@@ -69,7 +70,7 @@ def _write_new(path: Path, header: list[str], rows: Iterable[Extended]) -> None:
     book.save(path)
     if cut:
         limit = f"{MAX_CELL_CHARACTERS:,} characters"
-        log.info("Cut %s to Excel's limit of %s. Write a .csv to keep all of it.", counted(cut, "cell"), limit)
+        log.info("Cut %s to Excel's limit of %s. Write a .csv to keep all of it.", pluralize(cut, "cell"), limit)
 
 
 def _is_xlsx(path: Path) -> bool:

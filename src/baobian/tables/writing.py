@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from baobian.errors import BaobianError
-from baobian.files import check_free, written_aside
+from baobian.files import atomic_write, check_free
 from baobian.tables.cells import ABSENT, Cell, as_text, unique_names
 from baobian.tables.reading import format_suffix
 from baobian.tables.table import Extended, Kind, Table, as_records
@@ -43,7 +43,7 @@ def write_table(
     """
     check_output(path, force=force)
     suffix = format_suffix(path)
-    with written_aside(path, force=force) as draft:
+    with atomic_write(path, force=force) as draft:
         if suffix == ".xlsx":
             from baobian.tables.workbooks import write_workbook  # openpyxl is slow to import
 

@@ -11,11 +11,11 @@ from safetensors.torch import save
 from torch import Tensor
 
 from baobian.errors import BaobianError
-from baobian.files import written_aside
+from baobian.files import atomic_write
 from baobian.training.examples import Examples
 
 
-class Check(msgspec.Struct, frozen=True):
+class EvalResult(msgspec.Struct, frozen=True):
     """The dev figures at one point of training. `seconds` counts training steps alone."""
 
     epoch: float
@@ -27,7 +27,7 @@ class Check(msgspec.Struct, frozen=True):
 class Progress(msgspec.Struct):
     step: int = 0
     seconds: float = 0.0
-    checks: list[Check] = []
+    checks: list[EvalResult] = []
 
     @property
     def checks_since_best(self) -> int:
@@ -58,7 +58,7 @@ class Checkpoint:
         for index, moments in state.optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser/{index}/{name}": tensor for name, tensor in moments.items()}
         metadata = {"fingerprint": self.fingerprint, "progress": msgspec.json.encode(state.progress).decode()}
-        with written_aside(self.path, force=True) as draft:
+        with atomic_write(self.path, force=True) as draft:
             draft.write_bytes(save({name: tensor.detach().cpu().clone() for name, tensor in tensors.items()}, metadata))
 
     @torch.no_grad()

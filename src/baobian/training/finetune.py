@@ -15,7 +15,7 @@ from baobian.nn.pretrained import Pretrained, strip_ends
 from baobian.tables.labels import LabelSet
 from baobian.text.subwords import SubwordTokeniser
 from baobian.training.export import load_weights
-from baobian.training.prepare import Start, build_network
+from baobian.training.prepare import TrainingSetup, build_network
 from baobian.training.recipe import Recipe, load_recipe
 
 _HUB = "hf:"
@@ -35,7 +35,7 @@ def require_architecture(source: str, wanted: str) -> None:
         raise BaobianError(f"The architecture of {source} is {own}, not {wanted}.\nLeave out --arch or --from.")
 
 
-def start_from(source: str, recipe: Recipe, labels: LabelSet, *, seed: int, parser: str | None = None) -> Start:
+def start_from(source: str, recipe: Recipe, labels: LabelSet, *, seed: int, parser: str | None = None) -> TrainingSetup:
     torch.manual_seed(seed)
     require_architecture(source, recipe.architecture)
     if _is_encoder(source):
@@ -51,7 +51,7 @@ def _single_network(manifest: Manifest) -> Manifest:
     return manifest.only(manifest.blend.second) if manifest.blend else manifest
 
 
-def _from_folder(source: str, recipe: Recipe, labels: LabelSet, parser: str | None) -> Start:
+def _from_folder(source: str, recipe: Recipe, labels: LabelSet, parser: str | None) -> TrainingSetup:
     folder, manifest = open_folder(source)
     (network,) = _single_network(manifest).networks.values()
     # The weights fix the tokens and the encoder; a recipe changes only how they are trained.
@@ -65,7 +65,7 @@ def _from_folder(source: str, recipe: Recipe, labels: LabelSet, parser: str | No
     model = build_network(recipe, tokeniser.sizes, len(manifest.labels))
     load_weights(model, folder / network.graph)
     model.classify = _adapt_head(model.classify, LabelSet(manifest.labels, manifest.polarities), labels)
-    return Start(recipe, tokeniser, model, [f"Started from the weights of {Path(source).name}."])
+    return TrainingSetup(recipe, tokeniser, model, [f"Started from the weights of {Path(source).name}."])
 
 
 @torch.no_grad()
@@ -82,7 +82,7 @@ def _adapt_head(old: nn.Linear, old_labels: LabelSet, labels: LabelSet) -> nn.Li
     return head
 
 
-def _from_encoder(name: str, recipe: Recipe, n_labels: int) -> Start:
+def _from_encoder(name: str, recipe: Recipe, n_labels: int) -> TrainingSetup:
     body, pieces = _download(name)
     marks = pieces("")["input_ids"]
     if body.config.is_encoder_decoder or len(marks) != 2 or not pieces.is_fast:
@@ -104,7 +104,7 @@ def _from_encoder(name: str, recipe: Recipe, n_labels: int) -> Start:
     model.embed.words.weight.data.copy_(table[: tokeniser.sizes["words"]])
     model.encode.marks.data.copy_(table[marks])
     model.encode.body.load_state_dict(strip_ends(body).state_dict())
-    return Start(recipe, tokeniser, model, [f"Started from the encoder {Path(name).name}."])
+    return TrainingSetup(recipe, tokeniser, model, [f"Started from the encoder {Path(name).name}."])
 
 
 def _download(name: str) -> tuple[Any, Any]:

@@ -17,7 +17,7 @@ from torch.nn import functional
 from baobian.errors import BaobianError
 from baobian.nn.classifier import TextNetwork
 from baobian.training import processes
-from baobian.training.checkpoint import Check, Checkpoint, Progress, RunState, fingerprint
+from baobian.training.checkpoint import Checkpoint, EvalResult, Progress, RunState, fingerprint
 from baobian.training.devices import choose_device, has_bfloat16
 from baobian.training.examples import Batch, Examples, Indices
 from baobian.training.recipe import LoopSettings, Recipe
@@ -38,7 +38,7 @@ def fit(
     seed: int,
     checkpoint: Path | None = None,
     device: torch.device | None = None,
-) -> list[Check]:
+) -> list[EvalResult]:
     """Train `model`, and leave it on the CPU with the weights that did best on `dev`.
 
     If `checkpoint` exists, the run goes on from it, to the same result as one that was never stopped.
@@ -76,7 +76,7 @@ class _Run:
         if processes.summed(torch.tensor([step], device=device)).item() != step * processes.count():
             raise BaobianError("Only some processes found the checkpoint.\nWrite to a folder that all machines share.")
 
-    def finish(self) -> list[Check]:
+    def finish(self) -> list[EvalResult]:
         progress = self.state.progress
         for rows in islice(self._batches(), progress.step, None):
             if progress.checks and progress.checks_since_best >= self.settings.patience:
@@ -145,7 +145,9 @@ class _Run:
                 torch.tensor([loss, right], dtype=torch.float64, device=self.device)
             ).tolist()
         progress = self.state.progress
-        check = Check(progress.step / self.epoch_steps, progress.seconds, loss / len(self.dev), right / len(self.dev))
+        check = EvalResult(
+            progress.step / self.epoch_steps, progress.seconds, loss / len(self.dev), right / len(self.dev)
+        )
         progress.checks.append(check)
         if progress.checks_since_best == 0:
             for name, weight in self.state.weights.items():

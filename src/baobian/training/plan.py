@@ -10,7 +10,7 @@ from baobian.reviews import LabelledTexts
 from baobian.text.normalise import normalise
 from baobian.text.settings import TextSettings
 from baobian.training.finetune import require_architecture, start_from, stored_recipe
-from baobian.training.prepare import Inputs, Start, start_afresh
+from baobian.training.prepare import Resources, TrainingSetup, start_afresh
 from baobian.training.recipe import Recipe, load_recipe, with_settings
 
 logger = logging.getLogger(__name__)
@@ -21,26 +21,26 @@ _LONGEST_ENCODER_EPOCH = 2_500_000
 # The lower layers know sentiment already, and sparing their backward pass saves a third of the time.
 _ENCODER_SETTINGS = ["frozen_layers=6", "learning_rate=1e-4"]
 _FAST_TOKENS = 20_000_000
-_MOST_EPOCHS = 3
-_FEWEST_CHECKS = 4
-_FEWEST_STEPS = 100  # a file of a few dozen rows needs more epochs to move the weights at all
+_MAX_EPOCHS = 3
+_MIN_CHECKS = 4
+_MIN_STEPS = 100  # a file of a few dozen rows needs more epochs to move the weights at all
 _SAMPLE_TEXTS = 2000
 _MUCH_QUOTED = 0.15  # of the characters
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainConfig:
     """The options of `baobian train` that shape the model."""
 
     architecture: str | None = None
     recipe: str | None = None
     settings: tuple[str, ...] = ()
     source: str | None = None
-    inputs: Inputs = Inputs()  # noqa: RUF009 - frozen
+    inputs: Resources = Resources()  # noqa: RUF009 - frozen
     seed: int = 0
 
 
-def begin(plan: Plan, train: LabelledTexts) -> Start:
+def begin(plan: TrainConfig, train: LabelledTexts) -> TrainingSetup:
     """The recipe, tokeniser and first weights that a plan comes to."""
     source = plan.source
     if plan.recipe is None and (source or plan.architecture in (None, "pretrained")):
@@ -93,9 +93,9 @@ def _sized_for(train: LabelledTexts, bundled: str) -> Recipe:
     else:
         recipe, budget = with_settings(load_recipe("pretrained"), _ENCODER_SETTINGS), _ENCODER_TOKENS
     affordable = int(budget / _tokens(train, recipe))
-    needed = math.ceil(_FEWEST_STEPS / math.ceil(len(train.texts) / recipe.training.batch_size))
-    epochs = max(1, min(affordable, max(_MOST_EPOCHS, needed)))
-    checks = math.ceil(_FEWEST_CHECKS / epochs)
+    needed = math.ceil(_MIN_STEPS / math.ceil(len(train.texts) / recipe.training.batch_size))
+    epochs = max(1, min(affordable, max(_MAX_EPOCHS, needed)))
+    checks = math.ceil(_MIN_CHECKS / epochs)
     return with_settings(recipe, [f"epochs={epochs}", f"checks_per_epoch={checks}", f"patience={epochs * checks}"])
 
 

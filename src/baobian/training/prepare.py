@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from baobian.errors import BaobianError
 from baobian.nn.classifier import TextNetwork
-from baobian.nn.embedding import TokenEmbedding
+from baobian.nn.layers.embedding import TokenEmbedding
 from baobian.text.parsed import ParsedTokeniser
 from baobian.text.parser import Parser
 from baobian.text.tokeniser import Tokeniser
@@ -28,7 +28,7 @@ _VECTOR_SPREAD = 0.3
 
 
 @dataclass(frozen=True)
-class Inputs:
+class Resources:
     """What some methods take besides the labelled texts."""
 
     stopwords: Path | None = None
@@ -38,7 +38,7 @@ class Inputs:
 
 
 @dataclass
-class Start:
+class TrainingSetup:
     """Where training begins. `origins` say where its words and weights came from, for the card."""
 
     recipe: Recipe
@@ -57,7 +57,7 @@ def build_network(recipe: Recipe, sizes: dict[str, int], n_labels: int) -> TextN
         raise BaobianError(f"The network can't be built: {error}\nChange the recipe, or what --set gave.") from error
 
 
-def start_afresh(recipe: Recipe, texts: Sequence[str], n_labels: int, inputs: Inputs, seed: int) -> Start:
+def start_afresh(recipe: Recipe, texts: Sequence[str], n_labels: int, inputs: Resources, seed: int) -> TrainingSetup:
     """Learn a vocabulary from `texts`, and draw new weights."""
     settings, origins = recipe.embedding, []
     tokeniser = _make_tokeniser(recipe, texts, inputs)
@@ -91,10 +91,10 @@ def start_afresh(recipe: Recipe, texts: Sequence[str], n_labels: int, inputs: In
     model = build_network(recipe, tokeniser.sizes, n_labels)
     if vectors is not None and found.any():
         _set_vectors(model.embed, vectors, found)
-    return Start(recipe, tokeniser, model, origins)
+    return TrainingSetup(recipe, tokeniser, model, origins)
 
 
-def _make_tokeniser(recipe: Recipe, texts: Sequence[str], inputs: Inputs) -> WordTokeniser:
+def _make_tokeniser(recipe: Recipe, texts: Sequence[str], inputs: Resources) -> WordTokeniser:
     if recipe.text.tokeniser == "subwords":
         raise BaobianError("Subword tokens come with a pretrained model.\nName one with --from.")
     stopwords = _read_words(inputs.stopwords)

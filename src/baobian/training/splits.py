@@ -12,13 +12,13 @@ from baobian.text.settings import TextSettings
 from baobian.training.examples import Indices
 
 _DEV_SHARE = 0.1
-_MOST_DEV_ROWS = 5000
+_MAX_DEV_ROWS = 5000
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
 def split_off_dev(data: LabelledTexts, seed: int) -> tuple[LabelledTexts, LabelledTexts]:
     """A tenth of each label, or less of a large file. A label with one text keeps it for training."""
-    share = min(_DEV_SHARE, _MOST_DEV_ROWS / len(data.texts))
+    share = min(_DEV_SHARE, _MAX_DEV_ROWS / len(data.texts))
     is_dev = np.zeros(len(data.texts), bool)
     for groups in _groups_by_label(data, seed):
         # Counted in distinct texts, and never the commonest: a thousand rows of 好评 must not be the whole dev set.

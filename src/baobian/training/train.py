@@ -11,23 +11,23 @@ import numpy as np
 from msgspec.structs import replace
 
 import baobian
-from baobian.analysis.metrics import Scores, measure
+from baobian.formatting import pluralize
+from baobian.metrics import Scores, measure
 from baobian.model.manifest import Blend, Manifest, Network, Provenance
 from baobian.model.runtime import Graph, Matrix, blended, softmax
 from baobian.reviews import LabelledTexts
-from baobian.tables.cells import counted
 from baobian.text.intake import MAX_CHARACTERS
 from baobian.text.parsed import ParsedTokeniser
 from baobian.text.tokeniser import Tokeniser
 from baobian.training import processes
 from baobian.training.calibration import fit_temperature, uncertainty_threshold
-from baobian.training.checkpoint import Check
+from baobian.training.checkpoint import EvalResult
 from baobian.training.devices import choose_device
 from baobian.training.examples import Examples
 from baobian.training.export import export_graph
 from baobian.training.loop import fit
 from baobian.training.ngrams import fit_ngrams
-from baobian.training.prepare import Start
+from baobian.training.prepare import TrainingSetup
 from baobian.training.quantise import quantise
 from baobian.training.recipe import Recipe
 
@@ -43,12 +43,12 @@ class Trained:
 
     manifest: Manifest
     files: dict[str, bytes]
-    checks: list[Check]
+    checks: list[EvalResult]
     scores: Scores
 
 
 def train_model(
-    start: Start,
+    start: TrainingSetup,
     train: LabelledTexts,
     dev: LabelledTexts,
     *,
@@ -63,8 +63,9 @@ def train_model(
     for origin in start.origins:
         logger.info(origin)
     logger.info(
-        f"Training {recipe.architecture} on {counted(len(train.texts), 'row')} for up to "
-        f"{counted(settings.epochs, 'epoch')}, in batches of {settings.batch_size}, and checking on {len(dev.texts):,}."
+        f"Training {recipe.architecture} on {pluralize(len(train.texts), 'row')} for up to "
+        f"{pluralize(settings.epochs, 'epoch')}, in batches of {settings.batch_size}, "
+        f"and checking on {len(dev.texts):,}."
     )
     chosen = choose_device(device)
     with processes.joined(chosen):

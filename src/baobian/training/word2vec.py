@@ -7,14 +7,14 @@ from gensim.models import Word2Vec
 from numpy.typing import NDArray
 
 _TOKENS = 10_000_000  # a small corpus is read more often, up to this many tokens in all
-_FEWEST_PASSES, _MOST_PASSES = 2, 20
+_MIN_PASSES, _MAX_PASSES = 2, 20
 
 
 def learn_vectors(
     texts: Sequence[list[str]], words: Sequence[str], *, width: int, skipgram: bool, seed: int
 ) -> NDArray[np.float32]:
     """A vector for each of `words`, all of which occur in `texts`."""
-    passes = np.clip(_TOKENS // max(1, sum(map(len, texts))), _FEWEST_PASSES, _MOST_PASSES)
+    passes = np.clip(_TOKENS // max(1, sum(map(len, texts))), _MIN_PASSES, _MAX_PASSES)
     # With several workers, one seed would not give one result.
     model = Word2Vec(texts, vector_size=width, sg=skipgram, min_count=1, epochs=int(passes), seed=seed, workers=1)
     return np.asarray(model.wv[list(words)])

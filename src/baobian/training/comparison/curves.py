@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from baobian.files import written_aside
+from baobian.files import atomic_write
 from baobian.training.comparison.study import TFIDF, Entry
 
 _AXES = {"epoch": "Epoch", "time": "Training time (s)"}
@@ -34,7 +34,7 @@ def draw_curves(entries: Sequence[Entry], folder: Path) -> None:
         axes.grid(alpha=0.25)
         axes.legend(frameon=False, fontsize="small")
         for suffix in ("png", "pdf"):
-            with written_aside(folder / f"accuracy-by-{axis}.{suffix}", force=True) as draft:
+            with atomic_write(folder / f"accuracy-by-{axis}.{suffix}", force=True) as draft:
                 figure.savefig(draft, dpi=200)
 
 

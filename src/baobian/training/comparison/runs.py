@@ -12,8 +12,8 @@ from msgspec import Struct
 from baobian.analyzer import Analyzer
 from baobian.model.folder import write_folder
 from baobian.reviews import LabelledTexts
-from baobian.training.checkpoint import Check
-from baobian.training.plan import Plan, begin
+from baobian.training.checkpoint import EvalResult
+from baobian.training.plan import TrainConfig, begin
 from baobian.training.tfidf import Tfidf
 from baobian.training.train import train_model
 
@@ -31,14 +31,14 @@ class Result(Struct, frozen=True):
     """`predicted` holds a label's index, or `UNSCORED`, for each test row."""
 
     predicted: list[int]
-    checks: list[Check]
+    checks: list[EvalResult]
     seconds: float
     peak_megabytes: float | None
     parameters: int
     texts_per_second: float
 
 
-def run(plan: Plan | None, split: Split, folder: Path) -> Result:
+def run(plan: TrainConfig | None, split: Split, folder: Path) -> Result:
     """With no plan, TF-IDF. Each run needs a process of its own, or its peak memory would be an earlier run's."""
     return _run_tfidf(split) if plan is None else _run_network(plan, split, folder)
 
@@ -49,10 +49,10 @@ def _run_tfidf(split: Split) -> Result:
     seconds, peak = time.perf_counter() - started, _peak_megabytes()
     predicted, speed = _timed(lambda texts: model.probabilities(texts).argmax(axis=1).tolist(), split.test.texts)
     accuracy = float(np.mean(model.probabilities(split.dev.texts).argmax(axis=1) == split.dev.targets))
-    return Result(predicted, [Check(0, seconds, 0, accuracy)], seconds, peak, model.n_parameters, speed)
+    return Result(predicted, [EvalResult(0, seconds, 0, accuracy)], seconds, peak, model.n_parameters, speed)
 
 
-def _run_network(plan: Plan, split: Split, folder: Path) -> Result:
+def _run_network(plan: TrainConfig, split: Split, folder: Path) -> Result:
     start, checkpoint = begin(plan, split.train), Path(f"{folder}.checkpoint")
     trained = train_model(start, split.train, split.dev, seed=plan.seed, checkpoint=checkpoint)
     peak = _peak_megabytes()

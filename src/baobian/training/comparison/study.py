@@ -14,12 +14,12 @@ import msgspec
 import numpy as np
 
 from baobian.errors import BaobianError
-from baobian.files import written_aside
+from baobian.files import atomic_write
 from baobian.reviews import LabelledTexts
 from baobian.training.comparison.runs import Result, Split, run
 from baobian.training.examples import Indices
-from baobian.training.plan import Plan
-from baobian.training.prepare import Inputs
+from baobian.training.plan import TrainConfig
+from baobian.training.prepare import Resources
 from baobian.training.recipe import load_recipe, with_settings
 from baobian.training.splits import assign_folds, select, split_off_dev
 
@@ -47,7 +47,7 @@ class Entry:
     predicted: Indices
 
 
-def name_plans(base: Plan, architectures: Sequence[str], recipes: Sequence[str]) -> dict[str, Plan]:
+def name_plans(base: TrainConfig, architectures: Sequence[str], recipes: Sequence[str]) -> dict[str, TrainConfig]:
     plans = {name: replace(base, architecture=name) for name in architectures}
     for recipe in dict.fromkeys(recipes):
         if (name := Path(recipe).stem) in (*plans, TFIDF):
@@ -56,10 +56,10 @@ def name_plans(base: Plan, architectures: Sequence[str], recipes: Sequence[str])
     return {name: _with_own_inputs(plan) for name, plan in plans.items()}
 
 
-def _with_own_inputs(plan: Plan) -> Plan:
+def _with_own_inputs(plan: TrainConfig) -> TrainConfig:
     """A pretrained encoder brings its own words, and the others start from nothing."""
     if load_recipe(plan.recipe, architecture=plan.architecture).architecture == "pretrained":
-        return replace(plan, inputs=Inputs())
+        return replace(plan, inputs=Resources())
     return replace(plan, source=None)
 
 
@@ -80,7 +80,7 @@ def cross_validation(data: LabelledTexts, dev: LabelledTexts | None, n_folds: in
 
 
 def run_study(
-    plans: Mapping[str, Plan], folds: Sequence[Fold], n_seeds: int, folder: Path, *, force: bool
+    plans: Mapping[str, TrainConfig], folds: Sequence[Fold], n_seeds: int, folder: Path, *, force: bool
 ) -> list[Entry]:
     """Runs are named by all that shapes them, so a finished one is never repeated, and a stale one never reused."""
     keys = {name: _key(plan, folds) for name, plan in plans.items()}  # every recipe is checked before any trains
@@ -98,12 +98,12 @@ def run_study(
     return entries
 
 
-def model_folders(name: str, plan: Plan, folds: Sequence[Fold], folder: Path) -> list[Path]:
+def model_folders(name: str, plan: TrainConfig, folds: Sequence[Fold], folder: Path) -> list[Path]:
     """The models that a study has finished for one row."""
     return [kept.with_suffix("") for kept in sorted((folder / _RUNS / f"{name}-{_key(plan, folds)}").glob("*.json"))]
 
 
-def _key(plan: Plan | None, folds: Sequence[Fold]) -> str:
+def _key(plan: TrainConfig | None, folds: Sequence[Fold]) -> str:
     digest = hashlib.sha256()
     if plan:
         recipe = with_settings(load_recipe(plan.recipe, architecture=plan.architecture), plan.settings)
@@ -139,19 +139,19 @@ def _claim(folder: Path, keys: Mapping[str, str], *, force: bool) -> None:
         )
 
 
-def _results(plan: Plan | None, folds: Sequence[Fold], folder: Path) -> Iterator[Result]:
+def _results(plan: TrainConfig | None, folds: Sequence[Fold], folder: Path) -> Iterator[Result]:
     for number, fold in enumerate(folds, start=1):
         name = f"seed{plan.seed if plan else 0}" + (f"-fold{number}" if len(folds) > 1 else "")
         kept = folder / f"{name}.json"
         if not kept.exists():
             logger.info("Running %s, %s.", folder.name.rpartition("-")[0], name)
             result = _run_apart(plan, fold.split, folder / name)
-            with written_aside(kept, force=False) as draft:
+            with atomic_write(kept, force=False) as draft:
                 draft.write_bytes(msgspec.json.encode(result))
         yield msgspec.json.decode(kept.read_bytes(), type=Result)
 
 
-def _run_apart(plan: Plan | None, split: Split, folder: Path) -> Result:
+def _run_apart(plan: TrainConfig | None, split: Split, folder: Path) -> Result:
     try:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_worker) as process:
             return process.submit(run, plan, split, folder).result()

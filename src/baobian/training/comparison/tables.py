@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baobian.analysis.metrics import measure
-from baobian.files import written_aside
-from baobian.model.card import escape, markdown_table
+from baobian.files import atomic_write
+from baobian.formatting import escape, markdown_table
+from baobian.metrics import measure
 from baobian.reviews import LabelledTexts
 from baobian.tables.cells import Cell
 from baobian.tables.writing import guarded
@@ -57,7 +57,7 @@ def write_tables(entries: Sequence[Entry], folds: Sequence[Fold], test: Labelled
     labels = [[names[index] for index in column] for column in (test.targets, *runs.values())]
     _write_csv(folder / "predictions.csv", ["text", "label", *runs], zip(test.texts, *labels, strict=True))
     markdown = "\n\n".join([_results_table(summaries), _gaps_table(gaps), _NOTES]) + "\n"
-    with written_aside(folder / "results.md", force=True) as draft:
+    with atomic_write(folder / "results.md", force=True) as draft:
         draft.write_text(markdown, encoding="utf-8")
     return markdown
 
@@ -130,5 +130,5 @@ def _gaps_table(gaps: Sequence[Gap]) -> str:
 
 
 def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    with written_aside(path, force=True) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+    with atomic_write(path, force=True) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows(map(guarded, row) for row in (header, *rows))

@@ -1,1 +1,0 @@
-"""Functions over what a model says."""

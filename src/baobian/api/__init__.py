@@ -1,0 +1,1 @@
+"""One function for each job. The command line, the app and the integrations all call these."""

@@ -1,0 +1,1 @@
+"""The networks that the two methods are compared with."""

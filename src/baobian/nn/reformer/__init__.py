@@ -1,0 +1,1 @@
+"""The Reformer: LSH attention, reversible layers and the classifier on them."""

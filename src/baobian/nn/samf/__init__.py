@@ -1,0 +1,1 @@
+"""SAMF-BiLSTM, for sentences and for documents."""
