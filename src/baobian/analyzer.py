@@ -19,7 +19,7 @@ from baobian.text.normalise import normalise
 from baobian.text.scripts import is_unsupported_language
 
 if TYPE_CHECKING:
-    from baobian.aspects import Aspect
+    from baobian.aspects import Aspect, AspectSet
 
 # Enough texts at a time to fill batches, and few enough to bound memory.
 _CHUNK_TEXTS = 4096
@@ -101,10 +101,16 @@ class Analyzer:
         `aspect_set` is "shops", "food", "hotels", "electronics", "apps", "general" or a TOML file.
         Without one, every built-in set is used.
         """
-        from baobian.aspects import find_aspects, load_set  # its patterns would slow every start
+        return self.aspects_many([text], aspect_set)[0]
 
-        chosen = None if aspect_set is None else load_set(aspect_set)
-        return find_aspects([as_text(text)], chosen, self.predict_many)[0]
+    def aspects_many(
+        self, texts: Iterable[object], aspect_set: "str | os.PathLike[str] | AspectSet | None" = None
+    ) -> "list[list[Aspect]]":
+        """The aspects of each text, as `aspects` gives them."""
+        from baobian.aspects import AspectSet, find_aspects, load_set  # its patterns would slow every start
+
+        chosen = aspect_set if aspect_set is None or isinstance(aspect_set, AspectSet) else load_set(aspect_set)
+        return find_aspects([as_text(text) for text in texts], chosen, self.predict_many)
 
     def _hasty(self) -> Self:
         """For a first look at many short passages, on which `balanced` would otherwise spend most of its time."""

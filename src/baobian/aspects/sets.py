@@ -20,7 +20,7 @@ GENERAL = "general"
 DOMAINS = ("shops", "food", "hotels", "electronics", "apps")
 BUILT_IN = (*DOMAINS, GENERAL)
 
-_FOLDER = Path(__file__).parents[2] / "aspect_sets"
+_FOLDER = Path(__file__).parents[1] / "aspect_sets"
 _COMMA = re.compile(r"[,，、;；\n]")
 _EXAMPLE = 'Write [aspects], and under it a line for each, such as: fit = ["size", "too tight", "尺码"]'
 
