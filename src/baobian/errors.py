@@ -1,5 +1,6 @@
 """The exceptions that baobian raises on purpose."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.util import find_spec
 
@@ -21,6 +22,11 @@ class Parameter:
 
     def __str__(self) -> str:
         return f"{self.name}={'' if self.value is None else repr(self.value)}"
+
+
+def any_of(parameters: Iterable[Parameter]) -> list[str | Parameter]:
+    """The parts of a message that offers a choice: `text=1 or text=2`."""
+    return [part for parameter in parameters for part in (" or ", parameter)][1:]
 
 
 class BaobianError(Exception):

@@ -57,7 +57,7 @@ def evaluate_table(
     labels = tuple(analyzer.labels[target] for target in present)
     if len(labels) < 2:  # choosing among one label is always right
         raise BaobianError(
-            f"{reviews.table.path} has only one label to judge the model by: {listed(labels) or 'none'}.\n"
+            f"{reviews.table} has only one label to judge the model by: {listed(labels) or 'none'}.\n"
             "Add rows with another label, or run baobian score to count the verdicts on these."
         )
     if len(labels) < len(analyzer.labels):

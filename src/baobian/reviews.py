@@ -1,28 +1,40 @@
 """A table read as reviews: each row with its text and, for training and evaluation, its label."""
 
 import logging
-import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, pluralize, quoted
 from baobian.tables.cells import as_text
 from baobian.tables.columns import label_column, text_columns
 from baobian.tables.labels import LabelSet, read_labels
 from baobian.tables.names import STARS, name_key
-from baobian.tables.reading import open_table
+from baobian.tables.reading import TableLike, open_table
 from baobian.tables.table import Kind, Row, Table
 from baobian.text import is_placeholder
 from baobian.text.intake import reason_to_skip
 
-__all__ = ["LabelSet", "LabelledTexts", "Review", "Reviews", "TableOptions", "open_reviews", "read_labelled"]
+__all__ = [
+    "Column",
+    "LabelMap",
+    "LabelSet",
+    "LabelledTexts",
+    "Review",
+    "Reviews",
+    "TableLike",
+    "TableOptions",
+    "open_reviews",
+    "read_labelled",
+]
+
+Column: TypeAlias = str | int  # a column's name, or its number from 1
+LabelMap: TypeAlias = Mapping[Any, str | int | None]  # None leaves a label's rows out
 
 log = logging.getLogger(__name__)
 
@@ -33,9 +45,32 @@ class TableOptions:
 
     text: tuple[str, ...] = ()
     label: str | None = None
-    label_map: tuple[str, ...] = ()
+    label_map: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
     encoding: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        text: Column | Sequence[Column] | None = None,
+        label: Column | None = None,
+        label_map: LabelMap | None = None,
+        sheet: str | int | None = None,
+        encoding: str | None = None,
+    ) -> Self:
+        """Gather the keyword arguments that every job shares."""
+        if not isinstance(label_map, Mapping | None):
+            example = Parameter("label_map", {0: "negative", 1: "positive"})
+            raise BaobianError(Parameter("label_map"), " takes a mapping.\nWrite it as in ", example, ".")
+        columns = [] if text is None else [text] if isinstance(text, str | int) else text
+        return cls(
+            text=tuple(map(str, columns)),
+            label=None if label is None else str(label),
+            label_map={str(old): as_text(new) for old, new in (label_map or {}).items()},
+            sheet=None if sheet is None else str(sheet),
+            encoding=encoding,
+        )
 
 
 DEFAULT_OPTIONS = TableOptions()
@@ -70,25 +105,25 @@ class LabelledTexts:
     labels: LabelSet
 
 
-def open_reviews(path: str | os.PathLike[str], options: TableOptions = DEFAULT_OPTIONS) -> Reviews:
+def open_reviews(source: TableLike, options: TableOptions = DEFAULT_OPTIONS) -> Reviews:
     """Open a table, find its text, and say what was found."""
     label = [] if options.label is None else [options.label]
-    table = open_table(Path(path), sheet=options.sheet, encoding=options.encoding, wanted=[*options.text, *label])
-    columns = text_columns(table, options.text, taken=[table.column(name, "--label") for name in label])
+    table = open_table(source, sheet=options.sheet, encoding=options.encoding, wanted=[*options.text, *label])
+    columns = text_columns(table, options.text, taken=[table.column(name, "label") for name in label])
     layout = [table.source.description]
     if not table.has_header:
         layout.append("no header")
     elif table.first_row > 2:
         layout.append(f"header on row {table.first_row - 1}")
-    log.info("Reading %s (%s): text from %s.", table.path, ", ".join(layout), listed(map(table.name, columns)))
+    log.info("Reading %s (%s): text from %s.", table, ", ".join(layout), listed(map(table.name, columns)))
     return Reviews(table, columns)
 
 
 def read_labelled(
-    path: str | os.PathLike[str], options: TableOptions = DEFAULT_OPTIONS, *, known: LabelSet | None = None
+    source: TableLike, options: TableOptions = DEFAULT_OPTIONS, *, known: LabelSet | None = None
 ) -> LabelledTexts:
     """Read the rows that have both a text and a label: as labels of their own, or matched to those of `known`."""
-    return find_labelled(open_reviews(path, options), options, known=known)[0]
+    return find_labelled(open_reviews(source, options), options, known=known)[0]
 
 
 def find_labelled(
@@ -97,7 +132,7 @@ def find_labelled(
     """As `read_labelled`, for a table that is open, and with each text's row number."""
     table = reviews.table
     named = options.label
-    column = label_column(table, reviews.text_columns) if named is None else table.column(named, "--label")
+    column = label_column(table, reviews.text_columns) if named is None else table.column(named, "label")
     found: list[tuple[int, str, str]] = []
     counts: Counter[str] = Counter()
     left_out: Counter[str] = Counter()
@@ -125,17 +160,26 @@ def find_labelled(
     name = quoted(table.name(column))
     if not texts:
         raise BaobianError(
-            f"No row of {table.path} has both a text and a label in {name}.\n"
-            "Check the file, or name its columns with --text and --label."
+            f"No row of {table} has both a text and a label in {name}.\nCheck the file, or name its columns with ",
+            Parameter("text"),
+            " and ",
+            Parameter("label"),
+            ".",
         )
     if known is None and len(reading.labels.names) < 2:
         raise BaobianError(
-            f"{table.path} has one label in {name}: {listed(reading.labels.names)}. A model needs two or more.\n"
-            "Add rows with another label, or name another column with --label."
+            f"{table} has one label in {name}: {listed(reading.labels.names)}. A model needs two or more.\n"
+            "Add rows with another label, or name another column with ",
+            Parameter("label"),
+            ".",
         )
     log.info("Labels from %s: %s.", name, reading)
     if named is None and f"{table.columns[column]}_confidence" in table.columns:
-        log.warning("%s holds a model's own verdicts. Unless you corrected them, name true labels with --label.", name)
+        log.warning(
+            "%s holds a model's own verdicts. Unless you corrected them, name true labels with %s.",
+            name,
+            Parameter("label"),
+        )
     if left_out:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in left_out.most_common())
         log.info("Left out %s: %s.", pluralize(left_out.total(), "row"), reasons)

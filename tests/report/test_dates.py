@@ -54,14 +54,14 @@ def test_one_plain_date_settles_the_order_of_the_rest():
 
 
 def test_an_open_order_names_the_flag():
-    with pytest.raises(BaobianError, match=r'(?s)"01/03/2026".*--date-order dmy or --date-order mdy\.'):
+    with pytest.raises(BaobianError, match=r'(?s)"01/03/2026".*date_order=.dmy. or date_order=.mdy.\.'):
         days("01/03/2026", "02/03/2026")
     assert days("01/03/2026", order="dmy") == ["2026-03-01"]
     assert days("01/03/2026", order="mdy") == ["2026-01-03"]
 
 
 def test_mixed_orders_are_refused_with_one_of_each():
-    with pytest.raises(BaobianError, match=r'(?s)mixes.*"13/03/2026".*"03/14/2026".*--date-order'):
+    with pytest.raises(BaobianError, match=r'(?s)mixes.*"13/03/2026".*"03/14/2026".*date_order='):
         days("13/03/2026", "01/03/2026", "03/14/2026")
 
 
@@ -81,20 +81,20 @@ def test_mixed_orders_are_refused_with_one_of_each():
     ],
 )
 def test_relative_dates_need_the_day_of_the_export(spelling, expected):
-    with pytest.raises(BaobianError, match="--as-of"):
+    with pytest.raises(BaobianError, match="as_of="):
         days("2026-01-01", spelling)
     assert days(spelling, as_of=date(2026, 3, 10)) == [expected]
 
 
 def test_a_column_without_dates_is_refused():
-    with pytest.raises(BaobianError, match=r'(?s)no dates: it has "kettle".*--date'):
+    with pytest.raises(BaobianError, match=r'(?s)no dates: it has "kettle".*date='):
         days("kettle", "lamp")
 
 
 def test_a_typed_day_is_read_or_refused():
-    assert read_day("2026/3/1", "--as-of") == FIRST_OF_MARCH
-    with pytest.raises(BaobianError, match="--as-of cannot read"):
-        read_day("01/03/2026", "--as-of")
+    assert read_day("2026/3/1", "as_of") == FIRST_OF_MARCH
+    with pytest.raises(BaobianError, match="as_of= cannot read"):
+        read_day("01/03/2026", "as_of")
 
 
 @settings(derandomize=True, max_examples=60)

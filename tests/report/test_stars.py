@@ -37,5 +37,5 @@ def test_one_slip_does_not_change_the_scale():
 
 @pytest.mark.parametrize("values", [["3", "17", "240"], ["0.93", "-0.5"], ["kettle"], ["0", ""]])
 def test_other_columns_are_refused(values):
-    with pytest.raises(BaobianError, match=r"(?s)does not hold stars.*--stars"):
+    with pytest.raises(BaobianError, match=r"(?s)does not hold stars.*stars="):
         stars(*values)

@@ -19,7 +19,7 @@ def test_long_text_that_is_not_the_review_is_never_taken(save, other, review):
 
 
 def test_a_reply_is_not_taken_even_when_nothing_else_is_text(save):
-    with pytest.raises(BaobianError, match="Name the column with --text"):
+    with pytest.raises(BaobianError, match="Name the column with text="):
         texts(save(f"id,商家回复\n1,{REPLY}\n"))
 
 
@@ -41,13 +41,13 @@ def test_ids_links_and_repeated_names_are_not_prose(save):
 
 def test_a_tie_lists_the_columns_and_the_flag_settles_it(save):
     path = save("编号,问题1,问题2\n1,房间很干净,早餐太少了\n2,位置很方便,隔音不太好\n")
-    with pytest.raises(BaobianError, match=r'two columns .* "问题1" and "问题2".\nChoose one with --text 问题1'):
+    with pytest.raises(BaobianError, match=r'two columns .* "问题1" and "问题2".\nChoose one with text=.问题1'):
         texts(path)
     assert texts(path, "3", "问题1")[0] == "早餐太少了\n房间很干净"
 
 
 def test_columns_of_one_name_are_chosen_by_number(save):
-    with pytest.raises(BaobianError, match="--text 1 or --text 2"):
+    with pytest.raises(BaobianError, match="text=1 or text=2"):
         texts(save("text,text\ngood,bad\n"), "text")
 
 
@@ -66,7 +66,7 @@ def test_the_label_column_is_found(save, content, names):
 
 
 def test_two_columns_of_verdicts_are_a_tie(save):
-    with pytest.raises(BaobianError, match="--label first"):
+    with pytest.raises(BaobianError, match="label='first'"):
         read_labelled(save("text,first,second\na b,pos,neg\nc d,neg,neg\n"))
 
 

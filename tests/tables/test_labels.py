@@ -1,6 +1,7 @@
 import pytest
 
 from baobian import BaobianError
+from baobian.cli.options import parse_label_map
 from baobian.reviews import LabelSet, TableOptions, read_labelled
 from baobian.tables.labels import read_labels
 
@@ -54,9 +55,15 @@ def test_zero_stars_are_unrated_and_ten_is_a_scale():
 
 
 def test_zero_one_two_needs_a_map():
-    with pytest.raises(BaobianError, match="--label-map"):
+    with pytest.raises(BaobianError, match="label_map="):
         targets(["0", "1", "2"], known=THREE)
-    assert targets(["0", "1", "2.0"], known=THREE, label_map=["0=neutral，1=pos", "2="]) == [1, 2, None]
+    assert targets(["0", "1", "2.0"], known=THREE, label_map=parse_label_map(["0=neutral，1=pos", "2="])) == [
+        1,
+        2,
+        None,
+    ]
+    with pytest.raises(BaobianError, match="Write pairs"):
+        parse_label_map(["0:neg"])
 
 
 def test_rows_without_a_text_or_a_label_are_left_out_and_counted(save, caplog):
@@ -74,10 +81,10 @@ def test_rows_without_a_text_or_a_label_are_left_out_and_counted(save, caplog):
         ("text,label\na,\nb,\n", {}, "both a text and a label"),
         ("text\na\nb\n", {}, "looks like labels"),
         ("text,label\n" + "".join(f"a,{n}\n" for n in range(200)), {}, "200 different values"),
-        ("text,label\na,0\nb,1\n", {"label_map": ("0:neg",)}, "Write pairs"),
+        ("text,label\na,0\nb,1\n", {"label_map": "0=neg"}, "takes a mapping"),
     ],
     ids=["one", "blank", "absent", "many", "map"],
 )
 def test_unusable_labels_are_refused(save, content, options, message):
     with pytest.raises(BaobianError, match=message):
-        read_labelled(save(content), TableOptions(**options))
+        read_labelled(save(content), TableOptions.of(**options))

@@ -1,6 +1,8 @@
 """Errors and notices as the command line words them: a parameter is named by its flag."""
 
 import logging
+import re
+import shlex
 
 from baobian.errors import BaobianError, Parameter
 
@@ -12,8 +14,13 @@ def as_flag(part: object) -> object:
         return part
     flag = _FLAGS.get(part.name) or "--" + "no-" * (part.value is False) + part.name.replace("_", "-")
     if isinstance(part.value, dict):
-        return " ".join(f"{flag} {key}={value}" for key, value in part.value.items())
-    return flag if part.value is None or isinstance(part.value, bool) else f"{flag} {part.value}"
+        return " ".join(f"{flag} " + _typed(f"{key}={value}") for key, value in part.value.items())
+    return flag if part.value is None or isinstance(part.value, bool) else f"{flag} {_typed(str(part.value))}"
+
+
+def _typed(value: str) -> str:
+    """Quoted where a shell needs it. `shlex.quote` alone would also quote Chinese."""
+    return value if re.fullmatch(r"[\w=.,:/+-]+", value) else shlex.quote(value)
 
 
 def error_message(error: BaobianError) -> str:

@@ -1,8 +1,12 @@
 """Options that several commands share, so that each is spelled and explained once."""
 
+import re
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
+
+from baobian.errors import BaobianError
+from baobian.formatting import quoted
 
 if TYPE_CHECKING:
     from baobian.reviews import TableOptions
@@ -60,4 +64,17 @@ def table_options(
     """Gather the options that say how to read a table."""
     from baobian.reviews import TableOptions
 
-    return TableOptions(tuple(text or ()), label, tuple(label_map or ()), sheet, encoding)
+    return TableOptions.of(text=text, label=label, label_map=parse_label_map(label_map), sheet=sheet, encoding=encoding)
+
+
+def parse_label_map(entries: list[str] | None) -> dict[str, str]:
+    """The mapping in each `--label-map OLD=NEW,...`."""
+    renames = {}
+    for pair in (pair for entry in entries or () for pair in re.split("[,，]", entry) if pair.strip()):
+        old, equals, new = pair.replace("＝", "=").rpartition("=")
+        if not equals:
+            raise BaobianError(
+                f"--label-map cannot read {quoted(pair)}.\nWrite pairs, as in --label-map 0=negative,1=positive."
+            )
+        renames[old] = new
+    return renames

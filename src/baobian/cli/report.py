@@ -94,7 +94,7 @@ def report(
         by=by,
         dates=date,
         date_order=date_order.value if date_order else None,
-        as_of=None if as_of is None else read_day(as_of, "--as-of"),
+        as_of=None if as_of is None else read_day(as_of, "as_of"),
         stars=stars,
         keep_duplicates=keep_duplicates,
     )

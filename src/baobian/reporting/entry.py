@@ -6,12 +6,11 @@ from enum import IntEnum
 from typing import NamedTuple, Self
 
 from baobian.tables.date_spellings import Dated
-from baobian.tables.labels import LabelSet
+from baobian.tables.labels import LabelSet, side
 from baobian.tables.spellings import LEVELS, label_key
 from baobian.text.scripts import HAN
 
 _CHINESE = re.compile(f"[{HAN}]")
-_MIDDLING = 0.3  # three stars of five, and 5 and 6 of ten, are neither praise nor blame
 
 
 class Side(IntEnum):
@@ -34,7 +33,7 @@ class Labels:
     @classmethod
     def of(cls, labels: LabelSet) -> Self:
         polarities = labels.polarities or [LEVELS.get(label_key(name), 0) for name in labels.names]
-        sides = (Side((polarity > _MIDDLING) - (polarity < -_MIDDLING)) for polarity in polarities)
+        sides = (Side(side(polarity)) for polarity in polarities)
         return cls(dict(zip(labels.names, sides, strict=True)))
 
     @property

@@ -2,13 +2,13 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, pluralize, quoted
 from baobian.reporting.duplicates import Repeats, author_column
 from baobian.reporting.entry import Entry
@@ -74,10 +74,10 @@ def _read_file(
     reviews = open_reviews(path, options.table)
     table = reviews.table
     by_file = options.by is not None and options.by.lower() == "file" and not matches("file", table.columns)
-    group = None if options.by is None or by_file else table.column(options.by, "--by")
-    label = None if options.table.label is None else table.column(options.table.label, "--label")
-    time = _choose(table, options.dates, "--date", date_columns)
-    stars = _choose(table, options.stars, "--stars", star_columns)
+    group = None if options.by is None or by_file else table.column(options.by, "by")
+    label = None if options.table.label is None else table.column(options.table.label, "label")
+    time = _choose(table, options.dates, "date", date_columns)
+    stars = _choose(table, options.stars, "stars", star_columns)
     author = None if options.keep_duplicates else author_column(table)
 
     rows: _Rows = []
@@ -98,12 +98,16 @@ def _read_file(
         _add_labels(rows, table, label, options.table.label_map, labels)
 
 
-def _choose(table: Table, named: str | None, flag: str, find: Callable[[Table], list[int]]) -> int | None:
+def _choose(table: Table, named: str | None, parameter: str, find: Callable[[Table], list[int]]) -> int | None:
     if named is not None:
-        return table.column(named, flag)
+        return table.column(named, parameter)
     places = find(table)
     if len(places) > 1:
-        log.info("%s could each be meant, so none is read. Choose with %s.", listed(map(table.name, places)), flag)
+        log.info(
+            "%s could each be meant, so none is read. Choose with %s.",
+            listed(map(table.name, places)),
+            Parameter(parameter),
+        )
     return places[0] if len(places) == 1 else None
 
 
@@ -115,7 +119,8 @@ def _unless_named(named: str | None, loss: str) -> Iterator[None]:
     except BaobianError as error:
         if named is not None:
             raise
-        log.info("%s: %s", loss, str(error).replace("\n", " "))
+        parts = [part.replace("\n", " ") if isinstance(part, str) else part for part in error.args]
+        log.info("%s: " + "%s" * len(parts), loss, *parts)
 
 
 def _add_dates(rows: _Rows, table: Table, place: int, options: ExportOptions) -> None:
@@ -138,7 +143,7 @@ def _add_stars(rows: _Rows, table: Table, place: int) -> int:
     return reading.top
 
 
-def _add_labels(rows: _Rows, table: Table, place: int, label_map: Sequence[str], labels: LabelSet) -> None:
+def _add_labels(rows: _Rows, table: Table, place: int, label_map: Mapping[str, str], labels: LabelSet) -> None:
     rating = name_key(table.columns[place]) in STARS
     reading = read_labels(_spellings(rows, place), label_map=label_map, known=labels, rating=rating)
     for entry, cells in rows:
@@ -158,7 +163,7 @@ def _spellings(rows: _Rows, place: int) -> Counter[str]:
 
 
 def _where(table: Table, place: int) -> str:
-    return f"The column {quoted(table.name(place))} of {table.path}"
+    return f"The column {quoted(table.name(place))} of {table}"
 
 
 def _writable(cell: Cell) -> str:

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 from enum import Enum
 from itertools import count
 from typing import TypeAlias
@@ -30,6 +31,13 @@ def as_text(cell: Cell) -> str:
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False, default=str)
     return str(cell)
+
+
+def whole_number(cell: Cell) -> Cell:
+    """5 for 5.0, as a spreadsheet shows it. Any other cell stays as it is."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e21:
+        return int(Decimal(repr(cell)))
+    return cell
 
 
 def is_blank(cell: Cell) -> bool:

@@ -1,10 +1,9 @@
-"""Find the columns that hold the review and the label: by flag, else by name, else by content."""
+"""Find the columns that hold the review and the label: as the user said, else by name, else by content."""
 
 import re
-import shlex
 from collections.abc import Collection, Mapping, Sequence
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, sanitize
 from baobian.tables import names
 from baobian.tables.cells import is_figure
@@ -20,7 +19,7 @@ _TOKEN = re.compile(r"https?://\S+|(?=\S*[\d@_/])[!-~]+")  # a link, an id or an
 def text_columns(table: Table, wanted: Sequence[str] = (), taken: Collection[int] = ()) -> tuple[int, ...]:
     """The columns that make up a review, in the order to join them. Those in `taken` hold something else."""
     if wanted:
-        return tuple(dict.fromkeys(table.column(name, "--text") for name in wanted))
+        return tuple(dict.fromkeys(table.column(name, "text") for name in wanted))
     if len(table.columns) == 1 and not taken and not names.is_never_text(table.columns[0]):
         return (0,)
     keys = {
@@ -33,7 +32,7 @@ def text_columns(table: Table, wanted: Sequence[str] = (), taken: Collection[int
     bodies = [place for place in bodies if not _are_verdicts(table.sample[place])] or bodies
     bodies = [place for place in bodies if table.sample[place]] or bodies[:1]
     if len(bodies) > 1:
-        raise _tie(table, bodies, "text", "--text", ", or give --text twice to join them")
+        raise _tie(table, bodies, "text", ", or name both to join them")
     if bodies and not (keys[bodies[0]] in names.TEXT_OR_VERDICT and _are_verdicts(table.sample[bodies[0]])):
         return _as_written(bodies + parts, keys)
 
@@ -45,9 +44,9 @@ def text_columns(table: Table, wanted: Sequence[str] = (), taken: Collection[int
     most = max(prose.values(), default=0)
     rivals = [place for place, words in prose.items() if words * _CLEAR_LEAD > most] or bodies
     if len(rivals) > 1:
-        raise _tie(table, rivals, "text", "--text", ", or give --text twice to join them")
+        raise _tie(table, rivals, "text", ", or name both to join them")
     if not rivals and not parts:
-        raise _missing(table, "reviews", "--text")
+        raise _missing(table, "reviews", "text")
     return _as_written(rivals + parts, keys)
 
 
@@ -65,9 +64,9 @@ def label_column(table: Table, text: Collection[int]) -> int:
     ]
     places = next(filter(None, choices), [])
     if not places:
-        raise _missing(table, "labels", "--label")
+        raise _missing(table, "labels", "label")
     if len(places) > 1:
-        raise _tie(table, places, "label", "--label")
+        raise _tie(table, places, "label")
     return places[0]
 
 
@@ -96,17 +95,21 @@ def _prose(values: Sequence[str]) -> float:
     return words / max(len(values), 1)
 
 
-def _tie(table: Table, places: Sequence[int], role: str, flag: str, more: str = "") -> BaobianError:
+def _tie(table: Table, places: Sequence[int], parameter: str, more: str = "") -> BaobianError:
     found = [table.name(place) for place in places]
-    example = found[0] if found.count(found[0]) == 1 and sanitize(found[0]) == found[0] else str(places[0] + 1)
+    example = found[0] if found.count(found[0]) == 1 and sanitize(found[0]) == found[0] else places[0] + 1
     return BaobianError(
-        f"{table.path} has {'two' if len(found) == 2 else len(found)} columns that could hold the {role}: "
-        f"{listed(found)}.\nChoose one with {flag} {example if example.isalnum() else shlex.quote(example)}{more}."
+        f"{table} has {'two' if len(found) == 2 else len(found)} columns that could hold the {parameter}: "
+        f"{listed(found)}.\nChoose one with ",
+        Parameter(parameter, example),
+        f"{more}.",
     )
 
 
-def _missing(table: Table, contents: str, flag: str) -> BaobianError:
+def _missing(table: Table, contents: str, parameter: str) -> BaobianError:
     return BaobianError(
-        f"No column of {table.path} looks like {contents}. It has {listed(filter(None, table.columns), 40)}.\n"
-        f"Name the column with {flag}."
+        f"No column of {table} looks like {contents}. It has {listed(filter(None, table.columns), 40)}.\n"
+        "Name the column with ",
+        Parameter(parameter),
+        ".",
     )

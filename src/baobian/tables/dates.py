@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from datetime import date
 from typing import get_args
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter, any_of
 from baobian.formatting import quoted
 from baobian.tables.date_spellings import Dated, Order, needs_order, read_date, tidy
 from baobian.tables.names import name_key
@@ -42,21 +42,30 @@ def read_dates(
     if as_of is None and (relative := next((s for s in unread if read_date(texts[s], order, date.today())), None)):
         raise BaobianError(
             f"{where} has dates such as {quoted(relative)}, which depend on the day of the export.\n"
-            f"Give that day with --as-of, as in --as-of {date.today()}."
+            "Give that day, as in ",
+            Parameter("as_of", str(date.today())),
+            ".",
         )
     if not dates:
         raise BaobianError(
             f"{where} holds no dates{f': it has {quoted(unread[0])}' if unread else ''}.\n"
-            "Name the column of dates with --date."
+            "Name the column of dates with ",
+            Parameter("date"),
+            ".",
         )
     return dates
 
 
-def read_day(text: str, flag: str) -> date:
-    """A day that the user typed after `flag`."""
+def read_day(text: str, parameter: str) -> date:
+    """A day that the user typed as the `parameter` of that name."""
     dated = read_date(tidy(text), None, None)
     if dated is None or dated.month_only:
-        raise BaobianError(f"{flag} cannot read {quoted(text)} as a day.\nWrite it as in {flag} 2026-03-31.")
+        raise BaobianError(
+            Parameter(parameter),
+            f" cannot read {quoted(text)} as a day.\nWrite it as in ",
+            Parameter(parameter, "2026-03-31"),
+            ".",
+        )
     return dated.day
 
 
@@ -74,12 +83,20 @@ def _settle_order(texts: Collection[str], where: str) -> Order | None:
             usual = next(text for text in readings[best] if text not in reading)
             raise BaobianError(
                 f"{where} mixes {_ORDER_NAMES[best]} dates, such as {quoted(usual)}, with {_ORDER_NAMES[other]} ones, "
-                f"such as {quoted(odd)}.\nMend the column, or choose with --date-order {best} or --date-order {other}."
+                f"such as {quoted(odd)}.\nMend the column, or choose with ",
+                *_choices([best, other]),
+                ".",
             )
     if open_text := next((text for text in readings[best] if len({readings[o][text] for o in rivals}) > 1), None):
         raise BaobianError(
             f"{where} has dates such as {quoted(open_text)}, which could be "
             f"{' or '.join(_ORDER_NAMES[order] for order in rivals)}.\n"
-            f"Say which with {' or '.join(f'--date-order {order}' for order in rivals)}."
+            "Say which with ",
+            *_choices(rivals),
+            ".",
         )
     return best
+
+
+def _choices(orders: Iterable[Order]) -> list[str | Parameter]:
+    return any_of(Parameter("date_order", order) for order in orders)

@@ -1,13 +1,12 @@
 """Turn the values of a label column into a model's labels: merge them, order them, match them."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from math import isclose
 
-from baobian.errors import BaobianError
-from baobian.formatting import listed, quoted, sanitize
+from baobian.errors import BaobianError, Parameter
+from baobian.formatting import listed, sanitize
 from baobian.tables.spellings import LEVELS, NO_LABEL, as_number, as_stars, label_key
 
 MAX_LABELS = 100
@@ -47,20 +46,26 @@ class _Scale:
 
 
 def read_labels(
-    counts: Mapping[str, int], *, label_map: Iterable[str] = (), known: LabelSet | None = None, rating: bool = False
+    counts: Mapping[str, int],
+    *,
+    label_map: Mapping[str, str] | None = None,
+    known: LabelSet | None = None,
+    rating: bool = False,
 ) -> LabelReading:
     """Read a column's spellings, given with their counts, as labels of their own or as those of `known`.
 
     `rating` says that the column is named like one of stars, so that its bare numbers are stars too.
     """
-    renames = _parse_label_map(label_map)
+    renames = {label_key(old): new for old, new in (label_map or {}).items()}
     names = {spelling: renames.get(label_key(spelling), spelling).strip() for spelling in counts}
     keys = {spelling: label_key(name) for spelling, name in names.items()}
     present = _labelled(set(keys.values()), rating)
     if len(present) > MAX_LABELS:
         raise BaobianError(
             f"The label column holds {len(present):,} different values, and the limit is {MAX_LABELS}.\n"
-            "Name the column of labels with --label."
+            "Name the column of labels with ",
+            Parameter("label"),
+            ".",
         )
     scale = _read_scale(present, rating)
     if known is None:
@@ -75,18 +80,6 @@ def read_labels(
         targets = _match(present, scale, known)
     by_spelling = {spelling: targets.get(key) if key in present else None for spelling, key in keys.items()}
     return LabelReading(known, by_spelling, scale.description)
-
-
-def _parse_label_map(entries: Iterable[str]) -> dict[str, str]:
-    renames = {}
-    for pair in (pair for entry in entries for pair in re.split("[,，]", entry) if pair.strip()):
-        old, equals, new = pair.replace("＝", "=").rpartition("=")
-        if not equals:
-            raise BaobianError(
-                f"--label-map cannot read {quoted(pair)}.\nWrite pairs, as in --label-map 0=negative,1=positive."
-            )
-        renames[label_key(old)] = new
-    return renames
 
 
 def _labelled(keys: set[str], rating: bool) -> set[str]:
@@ -144,7 +137,7 @@ def _match(keys: Collection[str], scale: _Scale, known: LabelSet) -> dict[str, i
     known_keys = [label_key(name) for name in known.names]
     polarities = known.polarities or [LEVELS.get(key) for key in known_keys]
     ordered = {index: polarity for index, polarity in enumerate(polarities) if polarity is not None}
-    by_side = {_side(polarity): index for index, polarity in ordered.items()}
+    by_side = {side(polarity): index for index, polarity in ordered.items()}
 
     def counterpart(key: str) -> int | None:
         polarity = scale.polarities.get(key)
@@ -154,21 +147,24 @@ def _match(keys: Collection[str], scale: _Scale, known: LabelSet) -> dict[str, i
         if polarity is None:
             return None
         if len(by_side) == len(ordered):
-            return by_side.get(_side(polarity))
+            return by_side.get(side(polarity))
         return next((i for i, p in ordered.items() if scale.graded and isclose(p, polarity, abs_tol=1e-3)), None)
 
     targets = {key: index for key in keys if (index := counterpart(key)) is not None}
-    neutral = {key for key, polarity in scale.polarities.items() if by_side.keys() == {-1, 1} and not _side(polarity)}
+    neutral = {key for key, polarity in scale.polarities.items() if by_side.keys() == {-1, 1} and not side(polarity)}
     if strangers := sorted(set(keys) - targets.keys() - neutral):
-        example = ",".join(
-            f"{sanitize(key)}={sanitize(name)}" for key, name in zip(strangers, known.names, strict=False)
-        )
+        example = {sanitize(key): sanitize(name) for key, name in zip(strangers, known.names, strict=False)}
         raise BaobianError(
             f"The file has labels that the model lacks: {listed(strangers)}. The model has {listed(known.names)}.\n"
-            f'Say which is which, in the form --label-map "{example}", or name another column with --label.'
+            "Say which is which, in the form ",
+            Parameter("label_map", example),
+            ", or name another column with ",
+            Parameter("label"),
+            ".",
         )
     return targets
 
 
-def _side(polarity: float) -> int:
+def side(polarity: float) -> int:
+    """-1 for blame, 1 for praise, and 0 for the neutral band between them."""
     return (polarity > _NEUTRAL_BAND) - (polarity < -_NEUTRAL_BAND)

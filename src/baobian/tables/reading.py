@@ -1,16 +1,21 @@
 """Open a table in any format that baobian reads."""
 
+import os
 import re
 import zlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import TypeAlias
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.tables.decoding import choose_encoding, open_bytes, open_text
 from baobian.tables.delimited import sniff, split
+from baobian.tables.frames import Frame, open_frame
 from baobian.tables.records import open_json, open_parquet
 from baobian.tables.sheets import open_sheet
 from baobian.tables.table import Source, Table
+
+TableLike: TypeAlias = str | os.PathLike[str] | Frame
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_MARKS = (
@@ -30,21 +35,20 @@ _DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars",
 
 
 def open_table(
-    path: Path, *, sheet: str | None = None, encoding: str | None = None, wanted: Collection[str] = ()
+    table: TableLike, *, sheet: str | None = None, encoding: str | None = None, wanted: Collection[str] = ()
 ) -> Table:
-    """Open a table by what it holds, since extensions mislead. `wanted` are column names that the user gave."""
+    """Open a file or a frame. `wanted` are column names that the user gave."""
     try:
-        if not path.exists():
-            raise BaobianError(f"There is no file {path}.\nCheck its name, and the folder that you are in.")
-        if not path.is_file():
-            raise BaobianError(f"{path} is a folder or a pipe, not a file.\nSave the table as a file, and name that.")
-        source = _open_source(path, sheet, encoding, wanted)
+        if isinstance(table, str | os.PathLike):
+            source = _open_file(Path(table), sheet, encoding, wanted)
+        else:
+            source = open_frame(table)
         if sheet is not None and source.sheet is None:
-            raise BaobianError(f"{path} is not a workbook, so it has no sheets.\nLeave out --sheet.")
+            raise BaobianError(f"{source} is not a workbook, so it has no sheets.\nLeave out ", Parameter("sheet"), ".")
         return Table(source, wanted)
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise BaobianError(
-            f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.\n"
+            f"Cannot read {table}: {getattr(error, 'strerror', None) or error}.\n"
             "Check that it was copied whole, that you may read it, and that no other program has it open."
         ) from error
 
@@ -54,7 +58,12 @@ def format_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _open_source(path: Path, sheet: str | None, encoding: str | None, wanted: Collection[str]) -> Source:
+def _open_file(path: Path, sheet: str | None, encoding: str | None, wanted: Collection[str]) -> Source:
+    """Tell the format by what the file holds, since extensions mislead."""
+    if not path.exists():
+        raise BaobianError(f"There is no file {path}.\nCheck its name, and the folder that you are in.")
+    if not path.is_file():
+        raise BaobianError(f"{path} is a folder or a pipe, not a file.\nSave the table as a file, and name that.")
     with open_bytes(path) as file:
         mark = file.read(8)
     if mark.startswith(_WORKBOOK_MARKS):

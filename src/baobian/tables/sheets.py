@@ -5,14 +5,13 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from decimal import Decimal
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, quoted
-from baobian.tables.cells import Cell, as_text, matches, normalize_name
+from baobian.tables.cells import Cell, as_text, matches, normalize_name, whole_number
 from baobian.tables.names import names_text
 from baobian.tables.table import Source
 
@@ -36,10 +35,12 @@ def open_sheet(path: Path, sheet: str | None, wanted: Collection[str]) -> Source
             name = names[places[0]]
         else:
             raise BaobianError(
-                f"{path} has no sheet {quoted(sheet)}. It has {listed(names)}.\nGive --sheet one of those."
+                f"{path} has no sheet {quoted(sheet)}. It has {listed(names)}.\nGive ",
+                Parameter("sheet"),
+                " one of those.",
             )
         values = _values(book, name)
-    others = f" of {len(names)}; --sheet chooses another" if len(names) > 1 and sheet is None else ""
+    others = f" of {len(names)}" if len(names) > 1 and sheet is None else ""
     return Source(path, f"sheet {quoted(name)}{others}", lambda: iter(values), sheet=name)
 
 
@@ -104,14 +105,7 @@ def _likeliest(book: CalamineWorkbook, names: list[str], wanted: Collection[str]
 
 def _values(book: CalamineWorkbook, name: str) -> Values:
     rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-    values = [[_as_shown(cell) for cell in row] for row in rows]
+    values = [[None if cell == "" else whole_number(cell) for cell in row] for row in rows]
     while values and not any(map(as_text, values[-1])):
         values.pop()
     return values
-
-
-def _as_shown(cell: Cell) -> Cell:
-    """A workbook stores 5 as 5.0, and a blank arrives as ""."""
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e21:
-        return int(Decimal(repr(cell)))
-    return None if cell == "" else cell

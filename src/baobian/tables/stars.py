@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.formatting import quoted
 from baobian.tables.names import STARS, name_key
 from baobian.tables.spellings import NO_LABEL, as_number, as_stars, label_key
@@ -45,7 +45,11 @@ def read_stars(counts: Mapping[str, int], where: str) -> StarReading:
     unread = sum(count for spelling, count in filled.items() if spelling not in ratings)
     if not ratings or unread > max(1, (1 - _LEAST_READ) * filled.total()):  # one may be a row of totals
         odd = next((f": it has {quoted(s)}" for s, _ in filled.most_common() if s not in ratings), "")
-        raise BaobianError(f"{where} does not hold stars out of five or ten{odd}.\nName the right column with --stars.")
+        raise BaobianError(
+            f"{where} does not hold stars out of five or ten{odd}.\nName the right column with ",
+            Parameter("stars"),
+            ".",
+        )
 
     # One slip of the finger must not halve every other rating.
     above_five = sum(filled[spelling] for spelling, (value, top) in ratings.items() if value > 5 or top == 10)

@@ -1,4 +1,4 @@
-"""A table on disk: its columns, and its rows as a stream that can be read again."""
+"""A table from a file or a frame: its columns, and its rows as a stream that can be read again."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter, any_of
 from baobian.formatting import listed, quoted
 from baobian.tables.cells import ABSENT, Cell, as_text, is_blank, matches
 from baobian.tables.decoding import BAD_BYTES
@@ -21,19 +21,23 @@ _SAMPLE_ROWS = 1000
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """A file's raw records, whatever its format.
+    """A table's raw records, whatever its format. As text, it is what a message calls the table.
 
     Attributes:
+        path: The file, or None for a frame.
         description: The format in a few words, for the notice.
         fields: The names of the columns, in formats that have no header row.
         sheet: The sheet's name, in a workbook.
     """
 
-    path: Path
+    path: Path | None
     description: str
     records: Callable[[], Iterator[Sequence[Cell]]]
     fields: tuple[str, ...] | None = None
     sheet: str | None = None
+
+    def __str__(self) -> str:
+        return "<DataFrame>" if self.path is None else str(self.path)
 
 
 class Kind(Enum):
@@ -69,7 +73,7 @@ class Table:
         else:
             header, self.has_header, self.first_row = list(source.fields), True, 1
         if self.first_row > self._end:
-            raise BaobianError(f"{self.path} has a header and no rows.\nCheck that the export finished.")
+            raise BaobianError(f"{self} has a header and no rows.\nCheck that the export finished.")
 
         body = top[self.first_row - 1 :]
         lengths = [len(record) for record in body if record]
@@ -80,6 +84,9 @@ class Table:
         width = max(width, len(header))
         unnamed = ["text"] if width == 1 else [f"column_{place + 1}" for place in range(width)]
         self.columns = tuple([*header, *[""] * (width - len(header))] if self.has_header else unnamed)
+
+    def __str__(self) -> str:
+        return str(self.source)
 
     def __len__(self) -> int:
         return self._end - self.first_row + 1
@@ -111,17 +118,18 @@ class Table:
             [text for row in sound if (text := as_text(row.cells[place]).strip())] for place in range(len(self.columns))
         ]
 
-    def column(self, wanted: str, flag: str) -> int:
-        """The place of the column that a user named, or numbered from 1, after `flag`."""
+    def column(self, wanted: str, parameter: str) -> int:
+        """The place of the column that a user named, or numbered from 1, with the `parameter` of that name."""
         places = matches(wanted, self.columns)
         if not places:
             raise BaobianError(
-                f"{self.path} has no column {quoted(wanted)}. It has {listed(filter(None, self.columns), 40)}.\n"
-                f"Give {flag} one of those, or a column's number."
+                f"{self} has no column {quoted(wanted)}. It has {listed(filter(None, self.columns), 40)}.\nGive ",
+                Parameter(parameter),
+                " one of those, or a column's number.",
             )
         if len(places) > 1:
-            numbers = " or ".join(f"{flag} {place + 1}" for place in places[:5])
-            raise BaobianError(f"{self.path} has several columns called {quoted(wanted)}.\nChoose one with {numbers}.")
+            numbers = any_of(Parameter(parameter, place + 1) for place in places[:5])
+            raise BaobianError(f"{self} has several columns called {quoted(wanted)}.\nChoose one with ", *numbers, ".")
         return places[0]
 
     def name(self, place: int) -> str:
@@ -142,10 +150,10 @@ def as_records(header: Sequence[str], rows: Iterable[Extended]) -> Iterator[Sequ
         yield [] if row.kind is Kind.GAP else [*row.cells, *added]
 
 
-def check_width(path: Path, width: int) -> None:
+def check_width(table: Path | Source, width: int) -> None:
     if width > MAX_COLUMNS:
         raise BaobianError(
-            f"{path} has {width:,} columns, and the limit is {MAX_COLUMNS:,}.\nSave it with one review a row."
+            f"{table} has {width:,} columns, and the limit is {MAX_COLUMNS:,}.\nSave it with one review a row."
         )
 
 
@@ -165,7 +173,7 @@ def _extent(source: Source) -> tuple[int, int]:
             end = number
         if len(record) > width:
             width = max(width, max((place for place, cell in enumerate(record, 1) if not is_blank(cell)), default=0))
-    if not width:
-        raise BaobianError(f"{source.path} is empty.\nCheck that the export finished, and that this is the right file.")
-    check_width(source.path, width)
+    if not width and not source.fields:
+        raise BaobianError(f"{source} is empty.\nCheck that the export finished, and that this is the right file.")
+    check_width(source, width)
     return end, width
