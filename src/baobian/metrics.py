@@ -1,5 +1,6 @@
 """How well probabilities agree with known labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,6 +74,14 @@ def among_present(probabilities: Probabilities, targets: Targets) -> Probabiliti
     kept = np.maximum(probabilities.astype(np.float64), np.finfo(np.float64).tiny) * present
     renormalised: Probabilities = kept / kept.sum(axis=1, keepdims=True)
     return renormalised
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjust a family of p-values for multiple comparisons, after Holm (1979)."""
+    values = np.asarray(p_values, dtype=np.float64)
+    order = values.argsort()
+    adjusted = np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1))
+    return [float(min(value, 1)) for value in adjusted[order.argsort()]]
 
 
 def _calibration_error(confidence: Probabilities, correct: NDArray[np.bool_]) -> float:

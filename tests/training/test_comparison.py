@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from baobian.metrics import holm
 from baobian.training.comparison import study
 from baobian.training.comparison.runs import run
-from baobian.training.comparison.significance import holm, paired_p_value
+from baobian.training.comparison.significance import paired_p_value
 from tests.toy_data import QUICK, flags, reviews, write_reviews
 
 SETTINGS = flags([*QUICK, "word2vec=none"])

@@ -1,7 +1,5 @@
 """Whether a gap in accuracy is more than the luck of the test rows."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,10 +13,3 @@ def paired_p_value(differences: NDArray[np.float64]) -> float:
     positives = np.random.default_rng(0).binomial(counts, 0.5, (_DRAWS, len(counts)))
     as_large = np.abs((2 * positives - counts) @ sizes) >= abs(differences.sum()) - 1e-4
     return float((as_large.sum() + 1) / (_DRAWS + 1))
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Correct for making several tests, after Holm (1979)."""
-    order = np.argsort(p_values)
-    corrected = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
-    return [float(min(value, 1)) for value in corrected[order.argsort()]]

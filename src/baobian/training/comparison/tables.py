@@ -11,11 +11,11 @@ import numpy as np
 
 from baobian.files import atomic_write
 from baobian.formatting import escape, markdown_table
-from baobian.metrics import measure
+from baobian.metrics import holm, measure
 from baobian.reviews import LabelledTexts
 from baobian.tables.cells import Cell
 from baobian.tables.writing import guarded
-from baobian.training.comparison.significance import holm, paired_p_value
+from baobian.training.comparison.significance import paired_p_value
 from baobian.training.comparison.study import Entry, Fold
 
 _NOTES = """\
