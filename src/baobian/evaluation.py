@@ -76,7 +76,7 @@ def evaluate_table(
 
 
 def write_errors(
-    reviews: Reviews, evaluation: Evaluation, output: Path, *, force: bool = False, guard_formulas: bool = False
+    reviews: Reviews, evaluation: Evaluation, output: Path, *, force: bool = False, guard_formulas: bool = True
 ) -> None:
     """Write the wrong rows whole, each with its number in the file and both labels."""
     table, errors = reviews.table, evaluation.errors

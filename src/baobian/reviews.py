@@ -13,6 +13,7 @@ from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, pluralize, quoted
 from baobian.tables.cells import as_text
 from baobian.tables.columns import label_column, text_columns
+from baobian.tables.formulas import unguarded
 from baobian.tables.labels import LabelSet, read_labels
 from baobian.tables.names import STARS, name_key
 from baobian.tables.reading import TableLike, open_table
@@ -92,7 +93,7 @@ class Reviews:
 
     def __iter__(self) -> Iterator[Review]:
         for row in self.table.rows():
-            parts = [as_text(row.cells[place]) for place in self.text_columns]
+            parts = [unguarded(row.cells[place]) for place in self.text_columns]
             yield Review(row, _joined(parts) if row.kind is Kind.DATA else None)
 
 
@@ -142,7 +143,7 @@ def find_labelled(
         if reason := reason_to_skip(text):
             left_out[reason] += 1
             continue
-        found.append((row.number, text, spelling := as_text(row.cells[column])))
+        found.append((row.number, text, spelling := unguarded(row.cells[column])))
         if not row.damaged:  # its cells may have slid, and must not invent a label
             counts[spelling] += 1
 

@@ -54,7 +54,7 @@ def score_table(
     extra: Sequence[Columns] = (),
     prefix: str = "",
     force: bool = False,
-    guard_formulas: bool = False,
+    guard_formulas: bool = True,
     advance: Callable[[int], None] = lambda rows: None,
 ) -> Tally:
     """Write every row to `output` with its verdict and the `extra` columns. `advance` hears of each batch's size."""

@@ -57,8 +57,8 @@ def test_odd_rows_are_flagged_and_the_last_line_counts_them(run, save, read_csv,
 
 def test_the_guard_disarms_formulas_and_spares_numbers(run, save, read_csv, tmp_path):
     path = save("text,@a,b,c\n=_= bad,+1+1,-3.5, =2\n")
-    run("score", path, "-o", tmp_path / "plain.csv")
-    run("score", path, "-o", tmp_path / "guarded.csv", "--guard-formulas")
+    run("score", path, "-o", tmp_path / "plain.csv", "--no-guard-formulas")
+    run("score", path, "-o", tmp_path / "guarded.csv")
     assert read_csv(tmp_path / "plain.csv")[1][:4] == ["=_= bad", "+1+1", "-3.5", " =2"]
     header, row = read_csv(tmp_path / "guarded.csv")
     assert (header[1], row) == ("'@a", ["'=_= bad", "'+1+1", "-3.5", "' =2", "negative", "0.8", "-0.7", ""])
@@ -80,7 +80,7 @@ def test_further_columns_are_filled_for_scored_rows(analyzer, save, read_csv, tm
 
 def test_a_file_is_replaced_only_by_force_even_the_input(run, save, read_csv):
     path = save(CLEAN)
-    with pytest.raises(BaobianError, match="--force"):
+    with pytest.raises(BaobianError, match="force=True"):
         run("score", path, "-o", path)
     assert path.read_bytes() == CLEAN.encode()
     run("score", path, "-o", path, "--force")
@@ -129,5 +129,5 @@ def test_every_cell_comes_back_unchanged(analyzer, read_csv, tmp_path_factory, r
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("id", "text", "note"), *((a, f"x{b}", c) for a, b, c in rows)])
     before = read_csv(path)
-    score_table(open_reviews(path), analyzer, path, force=True)
+    score_table(open_reviews(path), analyzer, path, force=True, guard_formulas=False)
     assert [row[:-4] for row in read_csv(path)] == before

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -46,10 +47,13 @@ def main(arguments: list[str] | None = None) -> None:
     logger.setLevel(logging.ERROR if is_follower else logging.INFO)
     notices.setFormatter(NoticeFormatter())
     logger.addHandler(notices)
+    # Python's own answer to SIGTERM is to die on the spot, which would leave temporary files behind.
+    on_sigterm = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         app(arguments, prog_name="baobian")
     except baobian.BaobianError as error:
         print(error_message(error), file=sys.stderr)
         raise SystemExit(1) from None
     finally:
+        signal.signal(signal.SIGTERM, on_sigterm)
         logger.removeHandler(notices)

@@ -49,7 +49,7 @@ def evaluate(
     errors: Annotated[
         Path | None, Option(metavar="OUT", help="Write the rows that the model got wrong: .csv, .tsv, .jsonl or .xlsx.")
     ] = None,
-    guard_formulas: GuardFormulasOption = False,
+    guard_formulas: GuardFormulasOption = True,
     force: ForceOption = False,
 ) -> None:
     """Measure a model against a labelled table."""

@@ -40,7 +40,11 @@ EncodingOption = Annotated[
 ForceOption = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 JsonOption = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 GuardFormulasOption = Annotated[
-    bool, Option("--guard-formulas", help="In CSV and TSV, put ' before cells that a spreadsheet would run.")
+    bool,
+    Option(
+        "--guard-formulas/--no-guard-formulas",
+        help="In CSV and TSV, put ' before cells that a spreadsheet would run. Turn it off for a program to read.",
+    ),
 ]
 AspectsOption = Annotated[bool, Option("--aspects", help="Also judge each aspect, such as price or delivery.")]
 AspectSetOption = Annotated[

@@ -39,7 +39,7 @@ def score(
     aspects: AspectsOption = False,
     aspect_set: AspectSetOption = None,
     prefix: Annotated[str, Option(metavar="TEXT", help="Put this before the names of the new columns.")] = "",
-    guard_formulas: GuardFormulasOption = False,
+    guard_formulas: GuardFormulasOption = True,
     force: ForceOption = False,
 ) -> None:
     """Return a table of reviews with a verdict on each row."""

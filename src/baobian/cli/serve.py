@@ -1,6 +1,7 @@
 """`baobian serve`."""
 
 import os
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -35,5 +36,6 @@ def serve(
     analyzer = Analyzer.load(model, parser=parser, threads=threads, device=device)
     analyzer.predict("还行 ok")  # a model that can't run fails now, and not on the first request
     app = create_app(analyzer, Path(model).absolute().name, key=key, aspect_set=chosen)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # uvicorn raises it again once it has stopped, for systemd to see
     with listen(host, port) as listener:
         run(app, listener)

@@ -3,21 +3,19 @@
 import csv
 import gzip
 import json
-import re
 from collections.abc import Iterable, Sequence
 from datetime import date, time
 from pathlib import Path
 from typing import TextIO
 
 from baobian.errors import BaobianError
-from baobian.files import atomic_write, check_free
+from baobian.files import atomic_write, check_free, check_not_input
 from baobian.tables.cells import ABSENT, Cell, as_text, unique_names
+from baobian.tables.formulas import guarded
 from baobian.tables.reading import format_suffix
 from baobian.tables.table import Extended, Kind, Table, as_records
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_SIGNED_NUMBER = re.compile(r"[-+]\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
 
 
 def check_output(path: Path, *, force: bool) -> None:
@@ -34,13 +32,15 @@ def write_table(
     rows: Iterable[Extended],
     *,
     force: bool = False,
-    guard_formulas: bool = False,
+    guard_formulas: bool = True,
     excerpt: bool = False,
 ) -> None:
     """Write `rows` of `table` with the further columns `names`.
 
     A workbook written as XLSX comes back whole, unless the rows are only an `excerpt`.
     """
+    if excerpt:
+        check_not_input(path, [table.path])
     check_output(path, force=force)
     suffix = format_suffix(path)
     with atomic_write(path, force=force) as draft:
@@ -62,11 +62,6 @@ def write_table(
 def _write_delimited(file: TextIO, header: list[str], rows: Iterable[Extended], delimiter: str, guard: bool) -> None:
     spell = guarded if guard else as_text
     csv.writer(file, delimiter=delimiter).writerows(map(spell, record) for record in as_records(header, rows))
-
-
-def guarded(cell: Cell) -> str:
-    text = as_text(cell)
-    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
 def _write_json_lines(file: TextIO, header: list[str], rows: Iterable[Extended]) -> None:

@@ -14,7 +14,7 @@ from baobian.formatting import escape, markdown_table
 from baobian.metrics import holm, measure
 from baobian.reviews import LabelledTexts
 from baobian.tables.cells import Cell
-from baobian.tables.writing import guarded
+from baobian.tables.formulas import guarded
 from baobian.training.comparison.significance import paired_p_value
 from baobian.training.comparison.study import Entry, Fold
 
