@@ -36,6 +36,7 @@ def assemble(data: Path, work: Path, folder: Path) -> None:
     manifest = Manifest(
         labels=LABELS.names,
         polarities=LABELS.polarities,
+        languages=("en", "zh"),
         text=stages["accurate"].recipe.text,
         networks=networks,
         blend=replace(blend, scores=_figures(sets, together)),

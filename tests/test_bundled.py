@@ -32,7 +32,7 @@ def probabilities(predictions):
 
 
 def test_plain_texts_get_their_labels(analyzer):
-    assert [prediction.label for prediction in analyzer.predict_many(PLAIN)] == list(PLAIN.values())
+    assert [prediction.label for prediction in analyzer.predict_many(list(PLAIN))] == list(PLAIN.values())
 
 
 def test_a_predictions_fields_agree(analyzer):

@@ -1,7 +1,7 @@
 """The front door: load a model and ask it about texts."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from functools import partial
 from pathlib import Path
@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Self
 
 from baobian.errors import BaobianError
 from baobian.explain.weights import Explanation, Span, weigh_words
-from baobian.model.folder import load_tokeniser, open_folder
+from baobian.model.folder import BUNDLED, load_model, load_tokeniser
 from baobian.model.hardware import check_device, parallel_map, thread_count
-from baobian.model.manifest import Manifest
+from baobian.model.manifest import Manifest, ModelFiles, decode_manifest, encode_manifest
 from baobian.model.runtime import Runtime
 from baobian.prediction import Prediction
 from baobian.text.intake import as_text, in_chunks, reason_to_skip
+from baobian.text.languages import is_foreign
 from baobian.text.normalise import normalise
-from baobian.text.scripts import is_unsupported_language
 
 if TYPE_CHECKING:
     from baobian.aspects import Aspect, AspectSet
@@ -29,11 +29,11 @@ _PARTS_A_THREAD = 3  # with fewer, one thread would be left to finish alone
 
 
 class Analyzer:
-    """A loaded model. Make one with `Analyzer.load`; it is safe to share between threads."""
+    """A loaded model. Make one with `Analyzer.load`; it can be shared between threads, and pickled."""
 
     def __init__(
         self,
-        folder: Path,
+        files: ModelFiles,
         manifest: Manifest,
         parser: str | None = None,
         threads: int | None = None,
@@ -41,9 +41,10 @@ class Analyzer:
     ) -> None:
         check_device(device)
         self._threads = thread_count(threads)
-        self._manifest = manifest
-        self._tokeniser = load_tokeniser(folder, manifest, parser)
-        self._runtime = Runtime(folder, manifest, device)
+        self._files, self._manifest = files, manifest
+        self._options = (parser, threads, device)
+        self._tokeniser = load_tokeniser(files, manifest, parser)
+        self._runtime = Runtime(files, manifest, device)
 
     @classmethod
     def load(
@@ -59,7 +60,14 @@ class Analyzer:
         `parser` is a spaCy pipeline's name or folder, for a model that needs one and can't find its own.
         `threads` is by default the number of cores, or a container's limit. `device` is "cpu" or "cuda".
         """
-        return cls(*open_folder(model if isinstance(model, str) else Path(model)), parser, threads, device)
+        return cls(*load_model(model if isinstance(model, str) else Path(model)), parser, threads, device)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle holds a user's whole model. The bundled files are found again wherever baobian is installed."""
+        if self._files == BUNDLED:
+            name = "balanced" if len(self._manifest.networks) > 1 else next(iter(self._manifest.networks))
+            return _unpickle, (name, *self._options)
+        return _unpickle, ((self._files, encode_manifest(self._manifest)), *self._options)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -79,6 +87,8 @@ class Analyzer:
         """One prediction for each item, in order. A text's result does not depend on the others."""
         if isinstance(texts, str | bytes):
             raise BaobianError("predict_many takes several texts, and was given one.\nCall predict, or pass a list.")
+        if isinstance(texts, Mapping):
+            raise BaobianError("predict_many takes a list of texts, and was given a dict.\nPass its values().")
         if hasattr(texts, "columns"):
             raise BaobianError('predict_many takes one column, and was given a table.\nPass table["text"].')
         chunks = in_chunks(map(as_text, texts), _CHUNK_CHARACTERS, _CHUNK_TEXTS)
@@ -155,10 +165,12 @@ class Analyzer:
         for text in texts:
             if reason := reason_to_skip(text):
                 results[text] = Prediction(flags=(reason,))
-            elif normalised := self._tokeniser.normalise(text):
-                readable[text] = normalised
-            else:  # nothing but a link, a tag or someone else's words
+            elif not (normalised := self._tokeniser.normalise(text)):  # only a link, a tag or someone else's words
                 results[text] = Prediction(flags=("empty",))
+            elif self._manifest.languages and is_foreign(normalised, self._manifest.languages):
+                results[text] = Prediction(flags=("unsupported_language",))
+            else:
+                readable[text] = normalised
         if readable:
             probabilities = self._score(list(readable.values()), threads)
             for (text, normalised), row in zip(readable.items(), probabilities, strict=True):
@@ -168,6 +180,8 @@ class Analyzer:
     def _prediction(self, normalised: str, probabilities: list[float]) -> Prediction:
         confidence = max(probabilities)
         flags = ("uncertain",) if confidence < self._manifest.uncertain_below else ()
+        # A model that lists no languages may have been trained on this one, so its verdict stands.
+        foreign = ("unsupported_language",) if not self._manifest.languages and is_foreign(normalised) else ()
         score = None
         if self.polarities is not None:
             score = sum(share * polarity for share, polarity in zip(probabilities, self.polarities, strict=True))
@@ -176,5 +190,12 @@ class Analyzer:
             confidence=confidence,
             score=score,
             probabilities=dict(zip(self.labels, probabilities, strict=True)),
-            flags=(*flags, "unsupported_language") if is_unsupported_language(normalised) else flags,
+            flags=flags + foreign,
         )
+
+
+def _unpickle(model: str | tuple[ModelFiles, bytes], parser: str | None, threads: int | None, device: str) -> Analyzer:
+    if isinstance(model, str):
+        return Analyzer.load(model, parser=parser, threads=threads, device=device)
+    files, manifest = model
+    return Analyzer(files, decode_manifest(manifest, "this pickle"), parser, threads, device)

@@ -12,7 +12,8 @@ class Prediction:
         confidence: That label's calibrated probability.
         score: The expected polarity, from -1 to 1; None where the labels have no order.
         probabilities: Each label's probability, in the model's order.
-        flags: `empty`, `placeholder` or `too_long` (not scored); `uncertain`, `unsupported_language`.
+        flags: Why there is no verdict (`empty`, `placeholder`, `too_long`, `damaged` or `unsupported_language`),
+            or `uncertain`. A model that lists no languages gives `unsupported_language` beside a verdict.
     """
 
     label: str | None = None

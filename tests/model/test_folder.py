@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from baobian import Analyzer, BaobianError
-from baobian.model.folder import open_folder, write_folder
+from baobian.model.folder import BUNDLED_NAMES, open_folder, write_folder
 from baobian.model.manifest import FORMAT, Blend
 
 FIXTURES = Path(__file__).parent / "formats"
@@ -23,28 +24,70 @@ def contents(folder):
     return manifest, {name: (folder / name).read_bytes() for name in manifest.checksums}
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_folder_of_every_format_gives_the_answers_that_it_first_gave(version):
-    analyzer = Analyzer.load(FIXTURES / str(version))
-    for text, expected in json.loads((FIXTURES / f"{version}.json").read_bytes()).items():
+STORED = sorted(answers.stem for answers in FIXTURES.glob("*.json"))
+PARSER = str(FIXTURES / "en_tiny")  # for the SAMF model
+
+
+def answers(name):
+    return json.loads((FIXTURES / f"{name}.json").read_bytes())
+
+
+def test_every_format_has_a_stored_folder():
+    assert {str(version) for version in range(1, FORMAT + 1)} <= set(STORED)
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_folder_gives_the_answers_that_it_first_gave(name):
+    analyzer = Analyzer.load(FIXTURES / name, parser=PARSER)
+    for text, expected in answers(name).items():
         assert analyzer.predict(text).probabilities == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_folder_of_every_format_can_be_trained_further(version):
-    import torch
+def test_a_folder_that_lists_no_languages_flags_a_foreign_text_and_scores_it(folder):
+    prediction = Analyzer.load(folder).predict("Отличный товар очень доволен")
+    assert prediction.label is not None
+    assert "unsupported_language" in prediction.flags
 
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_folder_can_be_trained_further(name):
     from baobian.reviews import LabelSet
     from baobian.training.examples import pad
     from baobian.training.finetune import start_from, stored_recipe
 
-    folder = str(FIXTURES / str(version))
+    folder = str(FIXTURES / name)
     manifest = open_folder(folder)[1]
-    start = start_from(folder, stored_recipe(folder), LabelSet(manifest.labels, manifest.polarities), seed=5)
-    for text, expected in json.loads((FIXTURES / f"{version}.json").read_bytes()).items():
-        logits = start.model.eval()(*pad(start.tokeniser.encode([start.tokeniser.normalise(text)])))[0]
-        probabilities = torch.softmax(logits / manifest.networks["model"].temperature, dim=0)
-        assert probabilities.tolist() == pytest.approx(list(expected.values()), abs=1e-4)
+    labels, network = LabelSet(manifest.labels, manifest.polarities), manifest.networks["model"]
+    setup = start_from(folder, stored_recipe(folder), labels, seed=5, parser=PARSER)
+    network_alone = Analyzer(Path(folder), manifest.only("model"), PARSER)
+    for text in answers(name):
+        logits = setup.model.eval()(*pad(setup.tokeniser.encode([setup.tokeniser.normalise(text)])))[0]
+        expected = list(network_alone.predict(text).probabilities.values())
+        tolerance = 1e-4 if network.batched else 5e-3  # integer products round their inputs too
+        assert (logits / network.temperature).softmax(0).tolist() == pytest.approx(expected, abs=tolerance)
+
+
+def test_what_was_loaded_stays_loaded_and_so_does_its_pickle(folder):
+    analyzer = Analyzer.load(folder)
+    shutil.rmtree(folder)
+    shutil.copytree(FIXTURES / "1-subwords", folder)
+    text, expected = next(iter(answers("1").items()))
+    for loaded in (pickle.loads(pickle.dumps(analyzer)), analyzer):
+        assert loaded.predict(text).probabilities == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", BUNDLED_NAMES)
+def test_a_bundled_model_is_pickled_by_name(name):
+    analyzer = Analyzer.load(name)
+    expected, pickled = analyzer.predict("It was okay, I suppose"), pickle.dumps(analyzer)
+    assert len(pickled) < 200
+    assert pickle.loads(pickled).predict("It was okay, I suppose") == expected
+
+
+def test_a_dict_is_not_taken_for_its_keys(folder):
+    with pytest.raises(BaobianError, match="values"):
+        Analyzer.load(folder).predict_many({"first": "good"})
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ import pytest
 from baobian import BaobianError
 from baobian.text import is_placeholder
 from baobian.text.intake import MAX_CHARACTERS, as_text, reason_to_skip
-from baobian.text.scripts import is_unsupported_language
 
 
 @pytest.mark.parametrize(
@@ -46,6 +45,10 @@ def test_reasons_to_skip():
         "评价方未及时做出评价,系统默认好评!",
         "７天内买家未作出评价",
         "（跳过）",
+        "[deleted]",
+        "[removed]",
+        "(Review text hidden)",
+        "This user did not leave a written review.",
         " no  NEGATIVE. ",
         "This guest didn’t leave a comment.",
     ],
@@ -55,7 +58,7 @@ def test_placeholders_match_however_they_are_typed(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["此用户没有填写评论，因为太差了", "空调", "好评", "无", "No negatives at all", "!!!", ""]
+    "text", ["此用户没有填写评论，因为太差了", "空调", "好评", "无", "No negatives at all", "!!!", "", "Deleted."]
 )
 def test_only_whole_placeholders_match(text):
     assert not is_placeholder(text)
@@ -74,37 +77,3 @@ def test_a_missing_list_of_placeholders_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("BAOBIAN_PLACEHOLDERS", str(tmp_path / "gone.txt"))
     with pytest.raises(BaobianError, match=r"BAOBIAN_PLACEHOLDERS names .*gone\.txt"):
         is_placeholder("好")
-
-
-@pytest.mark.parametrize(
-    "text", ["Очень плохой товар", "とても美味しかったです", "정말 맛있어요", "อาหารอร่อยมาก", "बहुत अच्छा है"]
-)
-def test_other_scripts_are_unsupported(text):
-    assert is_unsupported_language(text)
-
-
-@pytest.mark.parametrize("text", ["好吃", "Nice café", "妈妈の味道", "难吃(°Д°)", "👍", "123"])
-def test_decoration_is_not_another_language(text):
-    assert not is_unsupported_language(text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Très bon produit, livraison rapide",
-        "El hotel es muy bonito pero caro",
-        "Das Essen war leider nicht gut",
-        "Il servizio è molto lento",
-        "Não gostei, muito ruim",
-        "Barang bagus, pengiriman cepat",
-    ],
-)
-def test_other_languages_in_latin_script_are_unsupported(text):
-    assert is_unsupported_language(text)
-
-
-@pytest.mark.parametrize(
-    "text", ["El Pollo in Los Angeles is the best", "Las Vegas rocks", "Les Parfums du Sud这款香水味道很好闻,留香也久"]
-)
-def test_foreign_names_are_not_another_language(text):
-    assert not is_unsupported_language(text)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baobian.text.intake import MAX_CHARACTERS, reason_to_skip
-from baobian.text.scripts import is_unsupported_language
+from baobian.text.languages import is_foreign
 from baobian.text.settings import TextSettings
 from baobian.text.vocabulary import Vocabulary
 from baobian.text.words import WordTokeniser
@@ -110,7 +110,9 @@ def test_a_texts_ids_do_not_depend_on_its_batch(subwords, texts):
     assert together == [subwords.encode([text])[0].tolist() for text in normalised]
 
 
-@pytest.mark.parametrize("unit", ["a", "1.", " ", "好", "@a", "<a b=", "&amp;", "www.", "\u0301", "Д", "【商家回复】"])
+@pytest.mark.parametrize(
+    "unit", ["a", "1.", " ", "好", "@a", "<a b=", "&amp;", "www.", "\u0301", "плохо", "【商家回复】"]
+)
 def test_the_longest_text_is_read_to_its_end(unit):
     """Each of these would take minutes if a pattern rescanned the run from every start."""
     ending = "\n追评:差"
@@ -118,4 +120,4 @@ def test_the_longest_text_is_read_to_its_end(unit):
     tokeniser = WordTokeniser(TextSettings())
     assert reason_to_skip(text) is None
     assert tokeniser.tokens(text)[-1] == ("差", MAX_CHARACTERS - 1, MAX_CHARACTERS)
-    assert is_unsupported_language(tokeniser.normalise(text)) == (unit == "Д")
+    assert is_foreign(tokeniser.normalise(text)) == (unit == "плохо")

@@ -33,9 +33,7 @@ def test_an_empty_text_has_one_id(subwords):
     assert ids(subwords, "") == [0]
 
 
-def test_saving_and_loading(subwords, tmp_path):
-    for name, content in subwords.files().items():
-        (tmp_path / name).write_bytes(content)
-    loaded = SubwordTokeniser.load(tmp_path, subwords.settings)
+def test_saving_and_loading(subwords):
+    loaded = SubwordTokeniser.load(subwords.files().__getitem__, subwords.settings)
     text = "unbelievable! 很好吃</s>"
     assert ids(loaded, text) == ids(subwords, text)

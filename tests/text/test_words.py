@@ -80,9 +80,7 @@ def test_each_token_has_an_id_for_each_feature(tokeniser):
     assert tokeniser.sizes == {"words": 4, "bigrams": 3}
 
 
-def test_saving_keeps_the_vocabulary_and_both_lists(tokeniser, tmp_path):
-    for name, content in tokeniser.files().items():
-        (tmp_path / name).write_bytes(content)
-    loaded = WordTokeniser.load(tmp_path, tokeniser.settings)
+def test_saving_keeps_the_vocabulary_and_both_lists(tokeniser):
+    loaded = WordTokeniser.load(tokeniser.files().__getitem__, tokeniser.settings)
     assert loaded.encode(["not the good绝绝子"])[0].tolist() == [[1, 1], [2, 0], [3, 2]]
     assert loaded.files() == tokeniser.files()

@@ -27,6 +27,8 @@ def _blocks(manifest: Manifest) -> Iterator[str]:
         facts.append(f"{doubt}, and sooner in texts of under {blend.short} tokens" if blend.short else doubt)
     if blend and blend.longest:
         facts.append(f"`{blend.first}` alone reads a text of over {blend.longest:,} tokens")
+    if manifest.languages:
+        facts.append(f"Languages: {', '.join(map(escape, manifest.languages))}")
     if manifest.parser:
         facts.append(f"Needs the spaCy pipeline {escape(manifest.parser.name)} {escape(manifest.parser.version)}")
     facts += [

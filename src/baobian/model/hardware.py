@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeAlias, TypeVar
@@ -63,8 +63,12 @@ def check_device(device: str) -> None:
         )
 
 
-def open_session(graph: Path | bytes, device: str = "cpu") -> Session:
+def open_session(graph: Path | bytes, device: str = "cpu", external_data: Mapping[str, bytes] | None = None) -> Session:
+    """`external_data` holds the files, by name, in which a graph given as bytes keeps its weights."""
     options = onnxruntime.SessionOptions()
+    if external_data:
+        names, contents = list(external_data), list(external_data.values())
+        options.add_external_initializers_from_files_in_memory(names, contents, list(map(len, contents)))
     options.intra_op_num_threads = 1  # whole batches share out the cores better than single operators do
     options.enable_cpu_mem_arena = False  # threads would queue for its lock
     options.log_severity_level = 3

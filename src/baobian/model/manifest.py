@@ -1,5 +1,6 @@
 """`manifest.json`: everything about a model but its weights and vocabulary. docs/model-format.md describes it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,6 +17,7 @@ FORMAT = 1
 Share = Annotated[float, Meta(ge=0, le=1)]
 FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]  # no path: a folder can't reach outside itself
 Figures = dict[str, dict[str, float]]  # data set -> metric -> value
+ModelFiles = Path | Mapping[str, bytes]  # a folder that never changes, or its files by name
 
 
 class Network(Struct, frozen=True, kw_only=True):
@@ -68,6 +70,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     labels: Annotated[tuple[str, ...], Meta(min_length=2)]
     polarities: tuple[float, ...] | None
     text: TextSettings
+    languages: tuple[str, ...] | None = None  # other languages get no verdict; with None, only a flag
     parser: Pipeline | None = None
     networks: Annotated[dict[str, Network], Meta(min_length=1)]
     blend: Blend | None = None
@@ -98,16 +101,19 @@ class _Version(Struct):
 
 def read_manifest(folder: Path) -> Manifest:
     try:
-        stored = (folder / FILE).read_bytes()
-        # A later format may change any other field, so the version is read alone first.
-        if (version := msgspec.json.decode(stored, type=_Version).format) > FORMAT:
-            raise BaobianError(
-                f"The model in {folder} has format {version}, and this baobian reads up to format {FORMAT}.\n"
-                "Upgrade baobian to use it."
-            )
-        return msgspec.json.decode(stored, type=Manifest)
+        return decode_manifest((folder / FILE).read_bytes(), folder)
     except (OSError, UnicodeDecodeError, msgspec.DecodeError) as error:
         raise damaged(folder, f"{FILE} can't be read ({error})") from error
+
+
+def decode_manifest(stored: bytes, origin: Path | str) -> Manifest:
+    # A later format may change any other field, so the version is read alone first.
+    if (version := msgspec.json.decode(stored, type=_Version).format) > FORMAT:
+        raise BaobianError(
+            f"The model in {origin} has format {version}, and this baobian reads up to format {FORMAT}.\n"
+            "Upgrade baobian to use it."
+        )
+    return msgspec.json.decode(stored, type=Manifest)
 
 
 def encode_manifest(manifest: Manifest) -> bytes:

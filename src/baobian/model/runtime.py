@@ -1,7 +1,7 @@
 """Token ids in, probabilities out, through ONNX Runtime."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Self
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from baobian.model.hardware import Session, open_session, parallel_map, thread_count
-from baobian.model.manifest import Blend, Manifest, Network
+from baobian.model.manifest import Blend, Manifest, ModelFiles, Network
 from baobian.text.tokeniser import TokenIds
 
 Matrix = NDArray[np.float64]  # (texts, labels)
@@ -23,7 +23,14 @@ _MAX_PADDING = 0.2  # of a row
 class Graph:
     """One network. Its session opens on first use, so a model that is never consulted costs nothing."""
 
-    def __init__(self, source: Path | bytes, network: Network, device: str = "cpu") -> None:
+    def __init__(
+        self,
+        source: Path | bytes,
+        network: Network,
+        device: str = "cpu",
+        external_data: Mapping[str, bytes] | None = None,
+    ) -> None:
+        self._external_data = external_data
         self._source, self._network, self._device = source, network, device
         self._session: Session | None = None
         self._opening = threading.Lock()
@@ -32,7 +39,7 @@ class Graph:
     def session(self) -> Session:
         with self._opening:
             if self._session is None:
-                self._session = open_session(self._source, self._device)
+                self._session = open_session(self._source, self._device, self._external_data)
         return self._session
 
     def logits(self, texts: Sequence[TokenIds], threads: int | None = None) -> Matrix:
@@ -78,8 +85,13 @@ class Graph:
 class Runtime:
     """A folder's networks, and their blend if it has one."""
 
-    def __init__(self, folder: Path, manifest: Manifest, device: str = "cpu") -> None:
-        self.graphs = {name: Graph(folder / each.graph, each, device) for name, each in manifest.networks.items()}
+    def __init__(self, files: ModelFiles, manifest: Manifest, device: str = "cpu") -> None:
+        self.graphs = {
+            name: Graph(files / network.graph, network, device)
+            if isinstance(files, Path)
+            else Graph(files[network.graph], network, device, files)
+            for name, network in manifest.networks.items()
+        }
         self._blend = manifest.blend
 
     def hasty(self) -> Self | None:

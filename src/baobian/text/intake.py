@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from numbers import Number
 
 from baobian.errors import BaobianError
+from baobian.text.mojibake import is_garbled
 from baobian.text.placeholders import is_placeholder
 
 MAX_CHARACTERS = 100_000
@@ -34,17 +35,19 @@ def reason_to_skip(text: str) -> str | None:
         return "empty"
     if len(text) > MAX_CHARACTERS:
         return "too_long"
+    if is_garbled(text):
+        return "damaged"
     return "placeholder" if is_placeholder(text) else None
 
 
-def in_chunks(texts: Iterable[str], characters: int, most_texts: int | None = None) -> Iterator[list[str]]:
+def in_chunks(texts: Iterable[str], characters: int, max_texts: int | None = None) -> Iterator[list[str]]:
     """A chunk ends with the text that brings it to either limit."""
     chunk: list[str] = []
     held = 0
     for text in texts:
         chunk.append(text)
         held += len(text)
-        if held >= characters or len(chunk) == most_texts:
+        if held >= characters or len(chunk) == max_texts:
             yield chunk
             chunk, held = [], 0
     if chunk:

@@ -11,6 +11,7 @@ from opencc import OpenCC
 
 from baobian.text.aligned import AlignedText
 from baobian.text.masking import mask_others
+from baobian.text.mojibake import REPAIRABLE, repair
 from baobian.text.scripts import PICTURES
 from baobian.text.settings import TextSettings
 
@@ -38,7 +39,7 @@ _INVISIBLE = re.compile(
 _COMPATIBLE = re.compile(r".[\u0300-\u036f\u3099\u309a\uff9e\uff9f]{1,8}|[^\x00-\x7f\u4e00-\u9fff]")
 
 _SENTENCE = re.compile(r"(?:[^。!?.\n]|\.(?![\s.]|$))+[。!?.\n]*")
-_LONGEST_ANSWER = 4
+_MAX_ANSWER_LENGTH = 4
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _OUTER_SPACE = re.compile(r"^ | $")
 
@@ -46,6 +47,8 @@ _OUTER_SPACE = re.compile(r"^ | $")
 def normalise(text: str, settings: TextSettings) -> AlignedText:
     """Clean a text for any tokeniser. Letter case is kept, since a parser reads it."""
     aligned = AlignedText(text)
+    if not text.isascii():
+        aligned.replace(REPAIRABLE, repair)
     if _MARKUP.search(text):
         aligned.replace(_ENTITY, _unescape)
         aligned.replace(_EMPHASIS, "")
@@ -99,7 +102,7 @@ def _drop_repeated_sentences(aligned: AlignedText) -> None:
         is_new = words not in seen
         seen[words] = None
         # "Cheap? No. Good? No." holds two answers, but a text that starts over holds nothing new.
-        is_answer = bool(question) and len(words) <= _LONGEST_ANSWER and words not in (question, next(iter(seen)))
+        is_answer = bool(question) and len(words) <= _MAX_ANSWER_LENGTH and words not in (question, next(iter(seen)))
         question = words if is_new and sentence.rstrip().endswith(("?", ":")) else ""
         return sentence if is_new or is_initial or is_answer else ""
 

@@ -13,7 +13,7 @@ from baobian.errors import BaobianError
 from baobian.text.aligned import Span
 from baobian.text.intake import in_chunks
 from baobian.text.pipelines import Pipeline, check_substitute, locate, open_pipeline
-from baobian.text.scripts import HAN
+from baobian.text.scripts import HAN, main_language
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -24,8 +24,6 @@ _BATCH_CHARACTERS = 8_000  # the parser's memory grows with the tokens of a batc
 _LONG_RUN = re.compile(rf"[^\s{HAN}]{{200}}(?=\S)")
 
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
-_CHINESE_WORD = re.compile(rf"[{HAN}]{{1,2}}")
-_ENGLISH_WORD = re.compile(r"[A-Za-z]+")
 
 
 class Parse(Struct, frozen=True, array_like=True):
@@ -54,7 +52,7 @@ class Parser:
     @classmethod
     def for_training(cls, texts: Sequence[str], source: str | None) -> Self:
         """The pipeline that the user chose, else spaCy's small one for the language of the texts."""
-        language = _main_language(texts)
+        language = main_language(texts)
         usual = f"{language}_core_web_sm"
         parser = cls(source or usual)
         if parser.pipeline.language != language:
@@ -101,8 +99,3 @@ def _read(text: str, doc: "Doc") -> Parse:
             parse.relations.append(token.dep_)
             parse.sentences.append(number)
     return parse
-
-
-def _main_language(texts: Sequence[str]) -> str:
-    chinese = sum(len(_CHINESE_WORD.findall(text)) > len(_ENGLISH_WORD.findall(text)) for text in texts)
-    return "zh" if 2 * chinese > len(texts) else "en"

@@ -11,13 +11,17 @@ from baobian.text.normalise import fold
 _OWN_LIST_VARIABLE = "BAOBIAN_PLACEHOLDERS"
 _PUNCTUATION = re.compile(r"[\W_]+")
 _NUMBER = re.compile(r"\d+")
-_LONGEST = 200
+_BRACKETED = re.compile(r"\s*[\[(<【（].+[\])>】）]\s*")
+_MAX_LENGTH = 200
 
 
 def is_placeholder(text: str) -> bool:
     """Whether the whole text is on our list, or on the one that BAOBIAN_PLACEHOLDERS names."""
     own_list = os.environ.get(_OWN_LIST_VARIABLE)
-    return len(text) <= _LONGEST and _may_open(text[:1], own_list) and _key(text) in _listed(own_list)
+    if len(text) > _MAX_LENGTH or not _may_open(text[:1], own_list):
+        return False
+    key, listed = _key(text), _listed(own_list)
+    return key in listed or (bool(_BRACKETED.fullmatch(text)) and f"[{key}]" in listed)
 
 
 @lru_cache(maxsize=8192)
@@ -42,4 +46,5 @@ def _listed(own_list: str | None) -> frozenset[str]:
                 f"{_OWN_LIST_VARIABLE} names {own_list}, which can't be read: {error}.\n"
                 "Point it at a UTF-8 file with one placeholder a line, or unset it."
             ) from error
-    return frozenset(_key(line) for line in lines if not line.startswith("#")) - {""}
+    entries = (line for line in lines if not line.startswith("#") and _key(line))
+    return frozenset(f"[{_key(line)}]" if line.startswith("[[") else _key(line) for line in entries)

@@ -1,8 +1,7 @@
 """A pretrained encoder's own tokeniser, behind our normalisation."""
 
 import os
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -29,8 +28,9 @@ class SubwordTokeniser(Tokeniser):
         self._marks = [token.content for token in added if token.special]
 
     @classmethod
-    def load(cls, folder: Path, settings: TextSettings) -> Self:
-        return cls(settings, (folder / FILE).read_text(encoding="utf-8"))
+    def load(cls, read: Callable[[str], bytes], settings: TextSettings) -> Self:
+        """`read` gives the contents of one of `files`, by name."""
+        return cls(settings, read(FILE).decode())
 
     def files(self) -> dict[str, bytes]:
         return {FILE: self._pieces.to_str().encode()}

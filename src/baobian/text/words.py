@@ -1,8 +1,7 @@
 """The tokeniser of models that learn their own vocabulary."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from pathlib import Path
 from typing import Self
 
 import msgspec
@@ -35,8 +34,9 @@ class WordTokeniser(Tokeniser):
         self._segmenter = Segmenter(characters=settings.tokeniser == "characters", user_words=self._user_words)
 
     @classmethod
-    def load(cls, folder: Path, settings: TextSettings) -> Self:
-        stored = msgspec.json.decode((folder / FILE).read_bytes(), type=_Stored)
+    def load(cls, read: Callable[[str], bytes], settings: TextSettings) -> Self:
+        """`read` gives the contents of one of `files`, by name."""
+        stored = msgspec.json.decode(read(FILE), type=_Stored)
         tokeniser = cls(settings, stored.stopwords, stored.user_words)
         tokeniser.vocabularies = {name: Vocabulary(entries) for name, entries in stored.vocabularies.items()}
         return tokeniser

@@ -65,7 +65,8 @@ def _from_folder(source: str, recipe: Recipe, labels: LabelSet, parser: str | No
     model = build_network(recipe, tokeniser.sizes, len(manifest.labels))
     load_weights(model, folder / network.graph)
     model.classify = _adapt_head(model.classify, LabelSet(manifest.labels, manifest.polarities), labels)
-    return TrainingSetup(recipe, tokeniser, model, [f"Started from the weights of {Path(source).name}."])
+    origins = [f"Started from the weights of {Path(source).name}."]
+    return TrainingSetup(recipe, tokeniser, model, origins, frozenset(manifest.languages or ()))
 
 
 @torch.no_grad()

@@ -45,6 +45,7 @@ class TrainingSetup:
     tokeniser: Tokeniser
     model: TextNetwork
     origins: list[str] = field(default_factory=list)
+    languages: frozenset[str] = frozenset()  # those that the weights were already trained on
     with_ngrams: bool = False  # whether to blend a linear model in, if dev gains by it
 
 

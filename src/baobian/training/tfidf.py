@@ -1,26 +1,21 @@
 """The score that ten lines of scikit-learn give: the mark that a trained model has to beat."""
 
-import re
-
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from baobian.model.runtime import Matrix
 from baobian.reviews import LabelledTexts
-from baobian.text.scripts import HAN
-
-_CHINESE = re.compile(f"[{HAN}]")
+from baobian.text.scripts import main_language
 
 
 class Tfidf:
     """Logistic regression on character 1-3-grams for Chinese, or on words and their pairs for English."""
 
     def __init__(self, train: LabelledTexts) -> None:
-        chinese = sum(bool(_CHINESE.search(text)) for text in train.texts) > len(train.texts) / 4
         grams = (
             {"analyzer": "char", "ngram_range": (1, 3)}
-            if chinese
+            if main_language(train.texts) == "zh"
             else {"ngram_range": (1, 2), "token_pattern": r"\w+|\S"}
         )
         self._n_labels = len(train.labels.names)

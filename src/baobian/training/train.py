@@ -17,6 +17,7 @@ from baobian.model.manifest import Blend, Manifest, Network, Provenance
 from baobian.model.runtime import Graph, Matrix, blended, softmax
 from baobian.reviews import LabelledTexts
 from baobian.text.intake import MAX_CHARACTERS
+from baobian.text.languages import training_languages
 from baobian.text.parsed import ParsedTokeniser
 from baobian.text.tokeniser import Tokeniser
 from baobian.training import processes
@@ -92,6 +93,7 @@ def train_model(
         labels=train.labels.names,
         polarities=train.labels.polarities,
         text=recipe.text,
+        languages=tuple(sorted(training_languages(list(map(tokeniser.normalise, train.texts))) | start.languages)),
         parser=tokeniser.pipeline if isinstance(tokeniser, ParsedTokeniser) else None,
         networks={"model": replace(network, temperature=temperature, scores=figures)},
         uncertain_below=uncertainty_threshold(len(train.labels.names)),
