@@ -17,7 +17,9 @@ __all__ = [
     "Cancelled",
     "Explanation",
     "Prediction",
+    "ScoreCounts",
     "Span",
+    "score",
 ]
 __version__ = "0.1.0"
 
@@ -26,13 +28,17 @@ _MODULES = {
     "Analyzer": "analyzer",
     "Aspect": "aspects",
     "Explanation": "explain.weights",
+    "ScoreCounts": "scoring",
     "Span": "explain.weights",
+    "score": "api.score",
 }
 
 if TYPE_CHECKING:
     from baobian.analyzer import Analyzer
+    from baobian.api.score import score
     from baobian.aspects import Aspect
     from baobian.explain.weights import Explanation, Span
+    from baobian.scoring import ScoreCounts
 else:
 
     def __getattr__(name):

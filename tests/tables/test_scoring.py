@@ -3,14 +3,15 @@ import errno
 import gzip
 import json
 import tracemalloc
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from baobian import BaobianError, scoring
+from baobian import BaobianError, score, scoring
 from baobian.reviews import open_reviews
-from baobian.scoring import VERDICT_COLUMNS, Columns, score_table
+from baobian.scoring import VERDICT_COLUMNS, Columns, ScoreCounts, score_rows
 
 CLEAN = 'id,text\n0100000000000000003,很好\n2,"bad,\nsadly"\n'
 SCORED = [
@@ -66,16 +67,17 @@ def test_the_guard_disarms_formulas_and_spares_numbers(run, save, read_csv, tmp_
 
 def test_taken_names_ask_for_a_prefix(run, save, read_csv, tmp_path):
     path = save("text,sentiment\ngood,pos\n")
-    with pytest.raises(BaobianError, match="--prefix"):
+    with pytest.raises(BaobianError, match="prefix='new_'"):
         run("score", path, "-o", tmp_path / "out.csv")
     run("score", path, "-o", tmp_path / "out.csv", "--prefix", "new_")
     assert read_csv(tmp_path / "out.csv")[0][1:4] == ["sentiment", "new_sentiment", "new_sentiment_confidence"]
 
 
-def test_further_columns_are_filled_for_scored_rows(analyzer, save, read_csv, tmp_path):
-    lengths = Columns(("length",), lambda texts: [[len(text)] for text in texts])
-    score_table(open_reviews(save("id,text\n1,good\n2,\n3,good\n")), analyzer, tmp_path / "out.csv", extra=[lengths])
-    assert [row[-1] for row in read_csv(tmp_path / "out.csv")] == ["length", "4", "", "4"]
+def test_further_columns_are_filled_for_scored_rows(analyzer, save):
+    lengths = Columns({"length": float}, lambda texts: [[len(text)] for text in texts])
+    reviews = open_reviews(save("id,text\n1,good\n2,\n3,good\n"))
+    rows = score_rows(reviews, analyzer, [lengths], ScoreCounts(Counter()), None)
+    assert [added[-1] for _, added in rows] == [4, None, 4]
 
 
 def test_a_file_is_replaced_only_by_force_even_the_input(run, save, read_csv):
@@ -97,12 +99,13 @@ def test_an_unknown_format_is_refused(run, save, tmp_path):
     ("fault", "raised"), [(OSError(errno.ENOSPC, "No space"), BaobianError), (KeyboardInterrupt(), KeyboardInterrupt)]
 )
 def test_a_run_that_stops_leaves_the_old_file_and_nothing_else(analyzer, save, tmp_path, name, fault, raised):
-    def stop(rows):
-        raise fault
+    def stop(done, total):
+        if done:
+            raise fault
 
     path, old = save(CLEAN), save("old", name)
     with pytest.raises(raised):
-        score_table(open_reviews(path), analyzer, old, force=True, advance=stop)
+        score(path, old, model=analyzer, force=True, progress=stop)
     assert old.read_text() == "old"
     assert set(tmp_path.iterdir()) == {path, old}
 
@@ -114,7 +117,7 @@ def test_memory_does_not_grow_with_the_rows(analyzer, save, tmp_path, monkeypatc
         path = save("id,text\n" + "".join(f"{n},good number {n}\n" for n in range(rows)))
         tracemalloc.start()
         try:
-            assert score_table(open_reviews(path), analyzer, tmp_path / "out.csv", force=True).rows == rows
+            assert score(path, tmp_path / "out.csv", model=analyzer, force=True).rows == rows
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
@@ -129,5 +132,5 @@ def test_every_cell_comes_back_unchanged(analyzer, read_csv, tmp_path_factory, r
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("id", "text", "note"), *((a, f"x{b}", c) for a, b, c in rows)])
     before = read_csv(path)
-    score_table(open_reviews(path), analyzer, path, force=True, guard_formulas=False)
+    score(path, path, model=analyzer, force=True, guard_formulas=False)
     assert [row[:-4] for row in read_csv(path)] == before

@@ -4,6 +4,32 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from baobian.progress import Progress
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Progress | None]:
+    """Yield a job's progress callback. The bar shows only in a terminal, and leaves no trace."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+
+    import rich.console
+    import rich.progress
+
+    bar = rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task(description)
+
+    def show(done: int, total: int) -> None:
+        bar.update(task, completed=done, total=total)
+        # Up only while work goes on, or the notices before and after it would be printed across the bar.
+        (bar.start if done < total else bar.stop)()
+
+    try:
+        yield show
+    finally:
+        bar.stop()
+
 
 @contextmanager
 def row_progress(total: int) -> Iterator[Callable[[int], None]]:
@@ -13,8 +39,8 @@ def row_progress(total: int) -> Iterator[Callable[[int], None]]:
         return
 
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
 
-    with Progress(console=Console(stderr=True), transient=True) as progress:
+    with Bar(console=Console(stderr=True), transient=True) as progress:
         task = progress.add_task("Scoring", total=total)
         yield lambda rows: progress.advance(task, rows)

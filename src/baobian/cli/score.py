@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import baobian
 from baobian.cli.options import (
     DEFAULT_MODEL,
     AspectSetOption,
@@ -19,9 +20,8 @@ from baobian.cli.options import (
     SheetOption,
     TextOption,
     ThreadsOption,
-    table_options,
 )
-from baobian.cli.progress import row_progress
+from baobian.cli.progress import progress_bar
 
 log = logging.getLogger(__name__)
 
@@ -43,28 +43,22 @@ def score(
     force: ForceOption = False,
 ) -> None:
     """Return a table of reviews with a verdict on each row."""
-    from baobian.analyzer import Analyzer
-    from baobian.aspects import choose_aspects
-    from baobian.reviews import open_reviews
-    from baobian.scoring import aspect_columns, score_table
-    from baobian.tables.writing import check_output
-
-    check_output(output, force=force)
-    analyzer = Analyzer.load(model, parser=parser, threads=threads, device=device)
-    reviews = open_reviews(file, table_options(text=text, sheet=sheet, encoding=encoding))
-    extra = []
-    if aspects or aspect_set is not None:
-        texts = (review.text for review in reviews if review.text)
-        extra.append(aspect_columns(choose_aspects(texts, aspect_set), analyzer))
-    with row_progress(len(reviews.table)) as advance:
-        tally = score_table(
-            reviews,
-            analyzer,
+    with progress_bar("Scoring") as progress:
+        counts = baobian.score(
+            file,
             output,
-            extra=extra,
+            text=text,
+            sheet=sheet,
+            encoding=encoding,
+            model=model,
+            parser=parser,
+            threads=threads,
+            device=device,
+            aspects=aspects,
+            aspect_set=aspect_set,
             prefix=prefix,
-            force=force,
             guard_formulas=guard_formulas,
-            advance=advance,
+            force=force,
+            progress=progress,
         )
-    log.info("Wrote %s. %s", output, tally)
+    log.info("Wrote %s. %s", output, counts)

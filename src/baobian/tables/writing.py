@@ -3,15 +3,17 @@
 import csv
 import gzip
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, time
+from importlib import import_module
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from baobian.errors import BaobianError
 from baobian.files import atomic_write, check_free, check_not_input
 from baobian.tables.cells import ABSENT, Cell, as_text, unique_names
 from baobian.tables.formulas import guarded
+from baobian.tables.frames import Frame, frame_library
 from baobian.tables.reading import format_suffix
 from baobian.tables.table import Extended, Kind, Table, as_records
 
@@ -57,6 +59,19 @@ def write_table(
                 _write_json_lines(file, [*table.columns, *names], rows)
             else:
                 _write_delimited(file, [*table.columns, *names], rows, _DELIMITERS[suffix], guard_formulas)
+
+
+def extend_frame(frame: Any, columns: Mapping[str, type], rows: Iterable[Extended]) -> Frame:
+    """A new frame with the further `columns`, which have their type even where every cell is blank."""
+    added = zip(columns.items(), zip(*(cells for _, cells in rows), strict=True), strict=True)
+    extended: Frame
+    if frame_library(frame) == "polars":
+        series = import_module("polars").Series
+        extended = frame.with_columns(series(name, cells, dtype=kind) for (name, kind), cells in added)
+    else:
+        series = import_module("pandas").Series
+        extended = frame.assign(**{name: series(cells, frame.index, kind) for (name, kind), cells in added})
+    return extended
 
 
 def _write_delimited(file: TextIO, header: list[str], rows: Iterable[Extended], delimiter: str, guard: bool) -> None:
