@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, pluralize, quoted
 from baobian.tables.cells import as_text
-from baobian.tables.columns import label_column, text_columns
+from baobian.tables.columns import label_column, text_columns, unread_prose
+from baobian.tables.contents import are_data
 from baobian.tables.formulas import unguarded
 from baobian.tables.labels import LabelSet, read_labels
 from baobian.tables.names import STARS, name_key
@@ -36,6 +37,8 @@ __all__ = [
 
 Column: TypeAlias = str | int  # a column's name, or its number from 1
 LabelMap: TypeAlias = Mapping[Any, str | int | None]  # None leaves a label's rows out
+
+_NAMED_ROWS = 10
 
 log = logging.getLogger(__name__)
 
@@ -93,7 +96,7 @@ class Reviews:
 
     def __iter__(self) -> Iterator[Review]:
         for row in self.table.rows():
-            parts = [unguarded(row.cells[place]) for place in self.text_columns]
+            parts = [unguarded(row.cells[index]) for index in self.text_columns]
             yield Review(row, _joined(parts) if row.kind is Kind.DATA else None)
 
 
@@ -110,13 +113,15 @@ def open_reviews(source: TableLike, options: TableOptions = DEFAULT_OPTIONS) -> 
     """Open a table, find its text, and say what was found."""
     label = [] if options.label is None else [options.label]
     table = open_table(source, sheet=options.sheet, encoding=options.encoding, wanted=[*options.text, *label])
-    columns = text_columns(table, options.text, taken=[table.column(name, "label") for name in label])
-    layout = [table.source.description]
-    if not table.has_header:
-        layout.append("no header")
-    elif table.first_row > 2:
-        layout.append(f"header on row {table.first_row - 1}")
-    log.info("Reading %s (%s): text from %s.", table, ", ".join(layout), listed(map(table.name, columns)))
+    taken = [table.column(name, "label") for name in label]
+    columns = text_columns(table, options.text, taken)
+    _describe(table, columns)
+    if not options.text and (unread := unread_prose(table, [*columns, *taken])):
+        log.info(
+            "Text was not read from %s. To read it, name every column to join with %s.",
+            listed(map(table.name, unread)),
+            Parameter("text"),
+        )
     return Reviews(table, columns)
 
 
@@ -185,6 +190,30 @@ def find_labelled(
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in left_out.most_common())
         log.info("Left out %s: %s.", pluralize(left_out.total(), "row"), reasons)
     return LabelledTexts(texts, np.array(targets, dtype=np.int64), reading.labels), numbers
+
+
+def _describe(table: Table, columns: Sequence[int]) -> None:
+    """Say how a table was read, and what in it deserves a look."""
+    layout = [table.source.description]
+    if not table.has_header:
+        layout.append("no header")
+    elif table.first_row > 2:
+        layout.append(f"header on row {table.first_row - 1}")
+    log.info("Reading %s (%s): text from %s.", table, ", ".join(layout), listed(map(table.name, columns)))
+    if table.titles:
+        log.info("Left out %s above the header: %s.", pluralize(len(table.titles), "row"), listed(table.titles, 5))
+    if rows := table.doubtful:
+        more = f" and {len(rows) - _NAMED_ROWS:,} more" if len(rows) > _NAMED_ROWS else ""
+        numbers = f"{'row' if len(rows) == 1 else 'rows'} {', '.join(map(str, rows[:_NAMED_ROWS]))}{more}"
+        log.warning("Check %s, flagged as damaged: quotes around a text seem to be missing or stray.", numbers)
+    for index in columns:
+        if are_data(values := table.sample[index]):
+            log.warning(
+                "%s holds values such as %s, and no words to judge. Name a column of text with %s.",
+                quoted(table.name(index)),
+                quoted(values[0]),
+                Parameter("text"),
+            )
 
 
 def _joined(parts: Sequence[str]) -> str:

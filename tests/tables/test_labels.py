@@ -67,7 +67,7 @@ def test_zero_one_two_needs_a_map():
 
 
 def test_rows_without_a_text_or_a_label_are_left_out_and_counted(save, caplog):
-    rows = ["很快,pos", ",pos", "此用户没有填写评论!,pos", "还行,", "slid, over,neg", "很慢,neg"]
+    rows = ["很快,pos", ",pos", "此用户没有填写评论!,pos", "还行,", "slid,over,there", "很慢,neg"]
     labelled = read_labelled(save("\n".join(["text,label", *rows])))
     assert (labelled.texts, labelled.targets.tolist()) == (["很快", "很慢"], [1, 0])
     assert labelled.labels.names == ("neg", "pos")

@@ -103,10 +103,10 @@ def test_a_name_given_by_the_user_marks_the_header(save):
 
 
 def test_bad_bytes_and_ragged_rows_are_damaged_and_keep_their_cells(save):
-    path = save(CLEAN.encode() + "04,很好".encode()[:-1] + b",5\n05,short\n06,one,two,5\n")
+    path = save(CLEAN.encode() + "04,很好".encode()[:-1] + b",5\n05,short\n06,one,5,two\n")
     assert damage(path) == [False] * 3 + [True] * 3
     assert texts(path)[:4] == [*TEXTS, "很\ufffd"]
-    assert list(open_reviews(path))[-1].row.cells == ["06", "one", "two", "5"]
+    assert list(open_reviews(path))[-1].row.cells == ["06", "one", "5", "two"]
 
 
 @pytest.mark.parametrize("header", ["id,text,stars", '\ufeff"id","text","stars"'])
@@ -208,10 +208,17 @@ def test_any_bytes_are_read_or_refused(tmp_path_factory, content, suffix):
     assert [len(row.cells) for row, _ in reviews] == [len(reviews.table.columns)] * len(reviews.table)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "gb18030"])
-def test_a_bad_byte_does_not_hide_the_encoding(save, encoding):
-    path = save(CLEAN.encode(encoding) + b"04,cut \xe5,5\n")
-    assert texts(path) == [*TEXTS, "cut \ufffd"]
+@pytest.mark.parametrize(("encoding", "copies"), [("utf-8-sig", 0), ("utf-8", 0), ("gb18030", 30)])
+def test_a_bad_byte_does_not_hide_the_encoding(save, encoding, copies):
+    path = save((CLEAN + BODY * copies).encode(encoding) + b"04,cut \xe5,5\n")
+    assert texts(path) == [*TEXTS * (copies + 1), "cut \ufffd"]
+
+
+def test_a_bad_byte_at_the_top_of_a_gb18030_file_asks_for_the_encoding(save):
+    path = save(CLEAN.encode("gb18030") + b"04,cut \xe5,5\n")
+    with pytest.raises(BaobianError, match=r"(?s)bad bytes in its first lines.*encoding='gb18030'"):
+        texts(path)
+    assert texts(path, encoding="gb18030") == [*TEXTS, "cut \ufffd"]
 
 
 @pytest.mark.parametrize(

@@ -28,8 +28,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_READ_BYTES = 1 << 18
-
 
 def predict(
     texts: Annotated[
@@ -41,6 +39,9 @@ def predict(
     device: DeviceOption = "cpu",
     aspects: AspectsOption = False,
     aspect_set: AspectSetOption = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The encoding of standard input, such as gb18030. Default: detected.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each text.")] = False,
 ) -> None:
     """Score texts."""
@@ -53,20 +54,18 @@ def predict(
 
         chosen = None if aspect_set is None else load_set(aspect_set)
     analyzer = Analyzer.load(model, parser=parser, threads=threads, device=device)
-    for batch in [texts] if texts else _arriving_lines():
+    for batch in [texts] if texts else _standard_input(encoding):
         found = find_aspects(batch, chosen, analyzer.predict_many) if with_aspects else [None] * len(batch)
         for text, prediction, judged in zip(batch, analyzer.predict_many(batch), found, strict=True):
             print(_as_json(text, prediction, judged) if as_json else _as_lines(text, prediction, judged))
         sys.stdout.flush()
 
 
-def _arriving_lines() -> Iterator[list[str]]:
-    """The lines that are there to read: a file's in large batches, and a person's or a log's as they come."""
-    stream = sys.stdin.buffer
-    assert isinstance(stream, io.BufferedIOBase)
-    while chunk := stream.read1(_READ_BYTES):
-        lines = chunk if chunk.endswith(b"\n") else chunk + stream.readline()
-        yield [line.decode("utf-8-sig", errors="replace") for line in lines.splitlines()]
+def _standard_input(encoding: str | None) -> Iterator[list[str]]:
+    from baobian.tables.decoding import arriving_lines
+
+    assert isinstance(sys.stdin.buffer, io.BufferedIOBase)
+    return filter(None, arriving_lines(sys.stdin.buffer, encoding))
 
 
 def _as_json(text: str, prediction: Prediction, aspects: "list[Aspect] | None") -> str:

@@ -55,21 +55,21 @@ def normalize_name(name: str) -> str:
 
 
 def matches(wanted: str, names: Sequence[str]) -> list[int]:
-    """The places of what a user named: exactly, else whatever the case and spacing, else by number from 1."""
+    """The indices of what a user named: exactly, else whatever the case and spacing, else by number from 1."""
     key = normalize_name(wanted)
     return (
-        [place for place, name in enumerate(names) if name == wanted]
-        or [place for place, name in enumerate(names) if key and normalize_name(name) == key]
-        or [place for place in range(len(names)) if wanted.strip() == str(place + 1)]
+        [index for index, name in enumerate(names) if name == wanted]
+        or [index for index, name in enumerate(names) if key and normalize_name(name) == key]
+        or [index for index in range(len(names)) if wanted.strip() == str(index + 1)]
     )
 
 
 def unique_names(names: Sequence[str]) -> list[str]:
     """Names fit to be keys: a blank one becomes `column_3`, and a second `note` becomes `note_2`."""
     taken, unique = set(names), dict[str, None]()
-    for place, name in enumerate(names, 1):
+    for index, name in enumerate(names, 1):
         if not name or name in unique:
-            renamings = (f"{name or 'column'}_{number}" for number in count(2 if name else place))
+            renamings = (f"{name or 'column'}_{number}" for number in count(2 if name else index))
             name = next(renaming for renaming in renamings if renaming not in taken)
             taken.add(name)
         unique[name] = None

@@ -1,34 +1,51 @@
 """Read a column of dates. What one cell leaves open, such as whether the day comes first, the others may settle."""
 
+import logging
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from typing import get_args
 
 from baobian.errors import BaobianError, Parameter, any_of
-from baobian.formatting import quoted
+from baobian.formatting import listed, quoted
 from baobian.tables.date_spellings import Dated, Order, needs_order, read_date, tidy
 from baobian.tables.names import name_key
+from baobian.tables.spellings import as_number
 from baobian.tables.table import Table
 
+_SAMPLE = 20
+_MAX_DATE_CHARACTERS = 80
+_DATE_HINT = re.compile("date|time|日期|时间|時間")
 _ORDER_NAMES = {"dmy": "day-first", "mdy": "month-first", "ymd": "year-first"}
 # From the surest down: an export may have the order's date, or the reply's, beside the review's.
 _NAMES = (
     re.compile(
         "(?:reviews?|comment|post|publish(?:ed)?|creat(?:ed|ion)|submi(?:tted|ssion)|recorded|rate)(?:date|time|at)"
-        "(?:time)?|(?:评论|評論|评价|評價|初评|点评|发布|發布|发表|發表|提交|创建)(?:时间|時間|日期)"
+        "(?:time|utc)?|(?:date|time)(?:of)?(?:review(?:ed)?|post(?:ed)?|published|created|submitted|added)|"
+        "(?:reviewed|posted|published|created|submitted)(?:at|on|date|time|utc)|"
+        "(?:评论|評論|评价|評價|初评|点评|发布|發布|发表|發表|提交|创建)(?:时间|時間|日期)"
     ),
     re.compile("date|time|datetime|timestamp|at|unixreviewtime|日期|时间|時間"),
 )
 
+log = logging.getLogger(__name__)
+
 
 def date_columns(table: Table) -> list[int]:
-    """The columns that are named like the date of a review."""
+    """The columns that are named like the date of a review. A notice names any others that hold dates."""
     keys = [name_key(name) for name in table.columns]
     tiers = (
-        [place for place, key in enumerate(keys) if name.fullmatch(key) and table.sample[place]] for name in _NAMES
+        [index for index, key in enumerate(keys) if name.fullmatch(key) and table.sample[index]] for name in _NAMES
     )
-    return next(filter(None, tiers), [])
+    chosen = next(filter(None, tiers), [])
+    unread = [i for i, key in enumerate(keys) if i not in chosen and _are_dates(table.sample[i][:_SAMPLE], key)]
+    if unread:
+        log.info(
+            "Dates were not read from %s. To use them, name a column with %s.",
+            listed(map(table.name, unread)),
+            Parameter("date"),
+        )
+    return chosen
 
 
 def read_dates(
@@ -67,6 +84,17 @@ def read_day(text: str, parameter: str) -> date:
             ".",
         )
     return dated.day
+
+
+def _are_dates(values: Sequence[str], key: str) -> bool:
+    """A bare number is as likely an id, unless its column is named like a date."""
+
+    def is_date(value: str) -> bool:
+        if len(value) > _MAX_DATE_CHARACTERS or (as_number(value) is not None and not _DATE_HINT.search(key)):
+            return False
+        return any(read_date(tidy(value), order, None) for order in get_args(Order))
+
+    return sum(map(is_date, values)) > 0.8 * len(values)
 
 
 def _settle_order(texts: Collection[str], where: str) -> Order | None:

@@ -1,22 +1,28 @@
-"""Open a text file, gzipped or not, in whichever encoding it was saved."""
+"""Turn a file or a stream into lines of text, in whichever encoding it was saved."""
 
 import codecs
 import gzip
 import io
-from itertools import chain
+from collections.abc import Generator, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
-from charset_normalizer import from_bytes
+import chardet
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.formatting import quoted
 
 BAD_BYTES = "\ufffd"
+MAX_LINE_CHARACTERS = 10_000_000
 
-_WIDE = ["utf_16", "utf_16_le", "utf_16_be"]
-_LEGACY = ["gb18030", "cp950", "cp1252"]  # cp950 is Big5 as Windows writes it
-_SAMPLE_BYTES = 20_000
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp1252")
+_CODECS = {"big5hkscs": "cp950", "utf-8-sig": "utf-8"}  # cp950 is Big5 as Windows writes it
+_SAMPLE_BYTES = 1000  # few lines, because one bad byte among them rules the right encoding out
+_MAX_SEARCHED_BYTES = 250_000_000
+_MIN_CONFIDENCE = 0.005  # Chinese read as cp1252 gets 0
+_MIN_JUDGED_BYTES = 40  # a word or two gets no confidence in any encoding
+_READ_BYTES = 1 << 18
 
 
 def open_bytes(path: Path) -> BinaryIO:
@@ -27,46 +33,92 @@ def open_bytes(path: Path) -> BinaryIO:
 
 def open_text(path: Path, encoding: str) -> TextIO:
     """Line ends are left as they are, and bad bytes become `BAD_BYTES`."""
-    codec = "utf-8-sig" if encoding == "utf-8" else encoding
-    return io.TextIOWrapper(open_bytes(path), codec, errors="replace", newline="")
+    return io.TextIOWrapper(open_bytes(path), _without_mark(encoding), errors="replace", newline="")
+
+
+def read_lines(path: Path, encoding: str) -> Generator[str, None, None]:
+    """Each line with its end. No more of a line is read than the limit allows."""
+    with open_text(path, encoding) as file:
+        for number, line in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
+            if len(line) > MAX_LINE_CHARACTERS:
+                raise _line_too_long(f"Line {number:,} of {path}")
+            yield line
+
+
+def arriving_lines(stream: io.BufferedIOBase, encoding: str | None) -> Iterator[list[str]]:
+    """The lines of standard input that are there to read: a file's in large batches, and a person's as they come."""
+    decoder = None if encoding is None else _decoder(_named(encoding))
+    unended = ""
+    while chunk := stream.read1(_READ_BYTES):
+        if decoder is None and (sample := _sample(chunk.splitlines(keepends=True))):
+            decoder = _decoder(_detect(sample, "Standard input"))
+        text = unended + (decoder or _decoder("ascii")).decode(chunk)
+        lines = io.StringIO(text, newline="").readlines()
+        if max(map(len, lines), default=0) > MAX_LINE_CHARACTERS:
+            raise _line_too_long("A line of standard input")
+        unended = lines.pop() if lines and not text.endswith("\n") else ""
+        yield list(map(_bare, lines))
+    if decoder is not None:
+        unended += decoder.decode(b"", final=True)
+    yield list(map(_bare, io.StringIO(unended, newline="")))
 
 
 def choose_encoding(path: Path, named: str | None) -> str:
+    """The encoding that the user named, else the one that the file is in."""
     if named is not None:
-        try:
-            "".encode(named)
-        except (LookupError, ValueError):
-            raise BaobianError(
-                f"There is no encoding called {quoted(named)}.\nTry utf-8, gb18030, big5, utf-16 or cp1252."
-            ) from None
-        return codecs.lookup(named).name
-    sample, candidates = _sample(path)
-    match = from_bytes(sample, cp_isolation=candidates, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None:
-        raise BaobianError(
-            f"{path} is not text in UTF-8, UTF-16, GB18030, Big5 or cp1252.\n"
-            "Name its encoding with --encoding, or save it again as CSV UTF-8 or XLSX."
-        )
-    return codecs.lookup(match.encoding).name
-
-
-def _sample(path: Path) -> tuple[bytes, list[str]]:
-    """Whole lines that say something of the encoding, and the encodings that they could be in.
-
-    ASCII says nothing, and one damaged line would rule the right encoding out.
-    """
+        return _named(named)
     with open_bytes(path) as file:
-        head = file.read(_SAMPLE_BYTES)
-        if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or head.count(0) > len(head) / 10:
-            return head[: head.rfind(b"\n") // 2 * 2] if b"\n" in head[100:] else head, _WIDE
-        lines, size = [], 0
-        for line in chain((head + file.readline()).splitlines(keepends=True), file):
-            if not line.isascii():
-                lines.append(line)
-                if (size := size + len(line)) >= _SAMPLE_BYTES:
-                    break
-    for encodings in (["utf_8"], _LEGACY):
-        sound = [line for line in lines if line.decode(encodings[0], "ignore").encode(encodings[0]) == line]
-        if 2 * len(sound) >= len(lines):
-            return b"".join(sound), encodings
-    return b"".join(lines), _LEGACY
+        return _detect(_sample(iter(partial(file.readline, _READ_BYTES), b"")), str(path))
+
+
+def _sample(lines: Iterable[bytes]) -> bytes:
+    """The first lines that are not plain ASCII, which is the same in every encoding but UTF-16."""
+    sample, searched = b"", 0
+    for line in lines:
+        if not line.isascii() or 3 * line.count(0) > len(line):
+            sample += line
+        searched += len(line)
+        if len(sample) >= _SAMPLE_BYTES or searched >= _MAX_SEARCHED_BYTES:
+            break
+    return sample
+
+
+def _detect(sample: bytes, where: str) -> str:
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False)
+    if found["encoding"] is None or (found["confidence"] < _MIN_CONFIDENCE and len(sample) >= _MIN_JUDGED_BYTES):
+        raise BaobianError(
+            f"{where} is not text in UTF-8, UTF-16, GB18030, Big5 or cp1252, or has bad bytes in its first lines.\n"
+            "Name its encoding, as in ",
+            Parameter("encoding", "gb18030"),
+            ", or save it again as UTF-8.",
+        )
+    return _CODECS.get(found["encoding"], found["encoding"])
+
+
+def _named(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise BaobianError(
+            f"There is no encoding called {quoted(encoding)}.\nTry utf-8, gb18030, big5, utf-16 or cp1252."
+        ) from None
+    return codecs.lookup(encoding).name
+
+
+def _without_mark(encoding: str) -> str:
+    return "utf-8-sig" if encoding == "utf-8" else encoding
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    return codecs.getincrementaldecoder(_without_mark(encoding))(errors="replace")
+
+
+def _bare(line: str) -> str:
+    """Files that were joined keep their byte-order marks."""
+    return line.rstrip("\r\n").removeprefix("\ufeff")
+
+
+def _line_too_long(which: str) -> BaobianError:
+    return BaobianError(
+        f"{which} has over {MAX_LINE_CHARACTERS:,} characters, which is the limit.\nSave it with one review a line."
+    )

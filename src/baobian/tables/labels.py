@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isclose
 
 from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, sanitize
-from baobian.tables.spellings import LEVELS, NO_LABEL, as_number, as_stars, label_key
+from baobian.tables.spellings import LEVELS, NO_LABEL, as_number, as_rating, is_unrated, label_key
+from baobian.tables.stars import Ratings, read_ratings
 
 MAX_LABELS = 100
 _NEUTRAL_BAND = 0.3  # holds 3 stars of five, and 5 and 6 of ten
@@ -43,6 +44,7 @@ class _Scale:
     description: str
     polarities: dict[str, float]  # by key, for the keys whose polarity is known
     graded: bool = False  # has degrees of praise and of blame
+    unrated: frozenset[str] = frozenset()  # zero stars, and the odd rating that is off the scale
 
 
 def read_labels(
@@ -59,7 +61,12 @@ def read_labels(
     renames = {label_key(old): new for old, new in (label_map or {}).items()}
     names = {spelling: renames.get(label_key(spelling), spelling).strip() for spelling in counts}
     keys = {spelling: label_key(name) for spelling, name in names.items()}
-    present = _labelled(set(keys.values()), rating)
+    key_counts: Counter[str] = Counter()
+    for spelling, key in keys.items():
+        if key not in NO_LABEL:
+            key_counts[key] += counts[spelling]
+    scale = _read_scale(key_counts, rating)
+    present = key_counts.keys() - scale.unrated
     if len(present) > MAX_LABELS:
         raise BaobianError(
             f"The label column holds {len(present):,} different values, and the limit is {MAX_LABELS}.\n"
@@ -67,7 +74,6 @@ def read_labels(
             Parameter("label"),
             ".",
         )
-    scale = _read_scale(present, rating)
     if known is None:
         usage: Counter[str] = Counter()
         for spelling, count in counts.items():
@@ -82,27 +88,26 @@ def read_labels(
     return LabelReading(known, by_spelling, scale.description)
 
 
-def _labelled(keys: set[str], rating: bool) -> set[str]:
-    """Drop the ways of writing "no label", which among stars include zero."""
-    unrated = {key for key in keys if as_stars(key) == 0}
-    numbers = [number for number in map(as_number, keys) if number is not None]
-    if rating and numbers and min(numbers) == 0 and max(numbers) > 2:
-        unrated.add("0")
-    return keys - NO_LABEL - unrated
+def _as_ratings(counts: Counter[str], rating: bool) -> Ratings | None:
+    """The labels as stars, if they are. Bare numbers may be classes instead."""
+    numbers = [number for number in map(as_number, counts) if number is not None]
+    spelled = any(as_number(key) is None and as_rating(key) for key in counts)
+    low, high = min(numbers, default=1), max(numbers, default=1)
+    # 0 and 1, and 0 to 2, are classes in any column.
+    bare = low >= 1 or (low == 0 and high > 2) if rating else low >= 1 and 4 <= high <= 5
+    return read_ratings({key: counts[key] for key in counts if as_rating(key)}) if spelled or bare else None
 
 
-def _read_scale(keys: Collection[str], rating: bool) -> _Scale:
-    levels = {key: LEVELS[key] for key in keys if key in LEVELS}
+def _read_scale(counts: Counter[str], rating: bool) -> _Scale:
+    levels = {key: LEVELS[key] for key in counts if key in LEVELS}
     strongest = max([1, *map(abs, levels.values())])
     words = {key: level / strongest for key, level in levels.items()}
-    stars = {key: number for key in keys if (number := as_stars(key)) is not None}
-    numbers = {key: number for key in keys if (number := as_number(key)) is not None}
+    numbers = {key: number for key in counts if (number := as_number(key)) is not None}
     low, high = min(numbers.values(), default=1), max(numbers.values(), default=1)
 
-    if stars or (numbers and low >= 1 and (high <= 10 if rating else 4 <= high <= 5)):
-        top = 5 if high <= 5 else 10
-        by_stars = {key: max(-1.0, (2 * number - top - 1) / (top - 1)) for key, number in (stars | numbers).items()}
-        scale = _Scale(f"stars out of {top}", words | by_stars, graded=True)
+    if ratings := _as_ratings(counts, rating):
+        unrated = {key for key in counts if is_unrated(key) or as_rating(key)} - ratings.values.keys()
+        scale = _Scale(f"stars out of {ratings.top}", words | ratings.polarities, True, frozenset(unrated))
     elif set(numbers.values()) <= {0, 1}:
         by_number = {key: 2 * number - 1 for key, number in numbers.items()}
         scale = _Scale("from negative to positive", words | by_number, graded=strongest > 1)
@@ -112,7 +117,8 @@ def _read_scale(keys: Collection[str], rating: bool) -> _Scale:
         scale = _Scale("from negative to positive", words | by_number, graded=reach > 1)
     else:  # 0, 1, 2 is written in every order, so none is guessed
         scale = _Scale("", words)
-    return scale if len(scale.polarities) == len(keys) else _Scale("in no order", scale.polarities)
+    is_ordered = scale.polarities.keys() == counts.keys() - scale.unrated
+    return scale if is_ordered else replace(scale, description="in no order", graded=False)
 
 
 def _own_labels(usage: Counter[str], scale: _Scale) -> tuple[LabelSet, dict[str, int]]:
@@ -129,7 +135,7 @@ def _own_labels(usage: Counter[str], scale: _Scale) -> tuple[LabelSet, dict[str,
     ranks = sorted(names)
     targets = {key: ranks.index(rank(key)) for key in map(label_key, usage)}
     polarities = tuple(polarity for _, polarity, _ in ranks) if targets.keys() == scale.polarities.keys() else None
-    return LabelSet(tuple(names[place] for place in ranks), polarities), targets
+    return LabelSet(tuple(names[index] for index in ranks), polarities), targets
 
 
 def _match(keys: Collection[str], scale: _Scale, known: LabelSet) -> dict[str, int]:

@@ -20,6 +20,9 @@ TEXT_OR_VERDICT = _names("review feedback 评价 評價")  # may hold 好评 and
 TITLES = _names("reviewtitle reviewstitle reviewheadline reviewsummary commenttitle 评论标题 評論標題 评价标题")
 FOLLOW_UPS = _names("followup followupreview appendcomment 追评 追評 追评内容 追評內容 追加评论 追加评价")
 TEXT_PARTS = TITLES | FOLLOW_UPS | _names("positivereview negativereview pros cons 优点 缺点 優點 缺點")
+# These may be about the product instead, and are joined only if their cells are the reviewers' own.
+MAYBE_TITLES = _names("title headline heading subject summary 标题 標題 主题 主題 帖子标题")
+MAYBE_PARTS = MAYBE_TITLES | _names("details selftext 详细内容 詳細內容 详细评价 详细描述 详情 詳情")
 # From the surest down: a scored file has `sentiment` beside the `label` that it should be judged by.
 LABELS = (
     _names("label labels gold goldlabel truelabel 标签 標籤 标注 情感标签"),
@@ -32,11 +35,17 @@ STARS = _names(
 )
 _OTHERS = _names(
     "id index date time product user author name title category source url"
-    " 序号 编号 订单号 日期 时间 商品 用户 昵称 标题 类别"
+    " 序号 编号 订单号 日期 时间 商品 用户 昵称 姓名 标题 类别"
 )
 _KNOWN = TEXT.union(TEXT_PARTS, STARS, _OTHERS, *LABELS)
 
 _HINT = re.compile("review|comment|feedback|text|opinion|评论|評論|评价|評價|点评|意见|意見|建议|建議|反馈|留言|文本")
+_TEXT_HEADING = re.compile(
+    "(?:customer|user|guest|client|buyer|product|app|your|other|additional|general|open|free|raw|clean(?:ed)?)*"
+    "(?:reviews?|comments?|feedback|texts?|opinions?|responses?|answers?|remarks?|suggestions?|messages?|content|body)+|"
+    "(?:客户|客戶|用户|用戶|顾客|顧客|买家|買家|学生|员工|商品|产品|酒店|您的|其他|原始)*"
+    "(?:评论|評論|评价|評價|点评|意见|意見|建议|建議|反馈|留言|文本|感受|内容|內容|[和与及或])+"
+)
 _NEVER = re.compile(
     "reply|replies|回复|回覆|回復|答复|"
     "(?:seller|developer|owner|merchant|management|hotel|host|shop|store)s?(?:response|comment|feedback|answer)|"
@@ -59,6 +68,11 @@ def is_known(name: str) -> bool:
 
 def names_text(name: str) -> bool:
     return name_key(name) in TEXT | TEXT_PARTS
+
+
+def is_text_heading(name: str) -> bool:
+    """Whether a cell is made only of words such as "customer feedback". "Bad review" and 不建议买 are not."""
+    return _TEXT_HEADING.fullmatch(name_key(name)) is not None
 
 
 def hints_at_text(name: str) -> bool:

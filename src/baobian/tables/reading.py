@@ -3,12 +3,13 @@
 import os
 import re
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from contextlib import closing
 from pathlib import Path
 from typing import TypeAlias
 
 from baobian.errors import BaobianError, Parameter
-from baobian.tables.decoding import choose_encoding, open_bytes, open_text
+from baobian.tables.decoding import choose_encoding, open_bytes, open_text, read_lines
 from baobian.tables.delimited import sniff, split
 from baobian.tables.frames import Frame, open_frame
 from baobian.tables.records import open_json, open_parquet
@@ -80,14 +81,10 @@ def _open_file(path: Path, sheet: str | None, encoding: str | None, wanted: Coll
         raise _not_a_table(path, "holds HTML or XML")
     if suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(opening):
         return open_json(path, codec)
-    with open_text(path, codec) as lines:
+    with closing(read_lines(path, codec)) as lines:
         dialect = sniff(lines, suffix)
-
-    def records() -> Iterator[list[str]]:
-        with open_text(path, codec) as lines:
-            yield from split(lines, dialect)
-
-    return Source(path, f"{_DELIMITER_NAMES[dialect.delimiter]}, {codec}", records)
+    description = f"{_DELIMITER_NAMES[dialect.delimiter]}, {codec}"
+    return Source(path, description, lambda: split(read_lines(path, codec), dialect))
 
 
 def _not_a_table(path: Path, what: str) -> BaobianError:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from baobian.errors import BaobianError
 from baobian.tables.cells import ABSENT, Cell
-from baobian.tables.decoding import open_text
+from baobian.tables.decoding import open_text, read_lines
 from baobian.tables.table import Source, check_width
 
 MAX_JSON_CHARACTERS = 200_000_000  # one JSON value is read whole
@@ -48,8 +48,11 @@ def open_parquet(path: Path) -> Source:
 
 def _source(path: Path, description: str, read: Callable[[], Iterable[_Record]]) -> Source:
     """Give each key a column. A line that could not be read is kept in a cell past the last, so its row is ragged."""
-    keys = dict.fromkeys(key for record in read() if not isinstance(record, str) for key in record)
-    check_width(path, len(keys))
+    keys: dict[str, None] = {}
+    for record in read():
+        if not isinstance(record, str):
+            keys |= dict.fromkeys(record)
+            check_width(path, len(keys))
 
     def records() -> Iterator[list[Cell]]:
         for record in read():
@@ -62,8 +65,7 @@ def _source(path: Path, description: str, read: Callable[[], Iterable[_Record]])
 
 
 def _json_lines(path: Path, encoding: str) -> Iterator[_Record]:
-    with open_text(path, encoding) as lines:
-        yield from map(_parse_line, filter(str.strip, lines))
+    return map(_parse_line, filter(str.strip, read_lines(path, encoding)))
 
 
 def _parse_line(line: str) -> _Record:
@@ -75,14 +77,16 @@ def _parse_line(line: str) -> _Record:
 
 def _json_array(path: Path, encoding: str) -> list[_Record]:
     with open_text(path, encoding) as file:
-        text = "".join(file.read(MAX_JSON_CHARACTERS // 100) for _ in range(100))
+        for _ in range(100):  # measured first, so that a refusal takes no memory
+            file.read(MAX_JSON_CHARACTERS // 100)
         if file.read(1):
             raise BaobianError(
                 f"{path} is one JSON value of over {MAX_JSON_CHARACTERS:,} characters, which is the limit.\n"
                 "Save it as JSON Lines or CSV, which can be of any size."
             )
     try:
-        value = _DECODER.decode(text)
+        with open_text(path, encoding) as file:
+            value = _DECODER.decode(file.read())
     except (ValueError, RecursionError) as error:
         raise BaobianError(
             f"{path} is not valid JSON: {error}.\nMend that place, or save it with one object a line."

@@ -31,8 +31,8 @@ def open_sheet(path: Path, sheet: str | None, wanted: Collection[str]) -> Source
         if sheet is None:
             visible = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
             name = _likeliest(book, visible or names, wanted)
-        elif places := matches(sheet, names):
-            name = names[places[0]]
+        elif indices := matches(sheet, names):
+            name = names[indices[0]]
         else:
             raise BaobianError(
                 f"{path} has no sheet {quoted(sheet)}. It has {listed(names)}.\nGive ",
@@ -80,7 +80,7 @@ def _check_size(path: Path) -> None:
             column, row = b"", 0
             for cell in _FILLED_CELL.finditer(archive.read(name)):
                 column, row = max(column, cell[1].rjust(3, b"@")), max(row, int(cell[2]))
-            width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(column)))
+            width = sum((letter - ord("@")) * 26**index for index, letter in enumerate(reversed(column)))
             if width * row > MAX_SHEET_CELLS:
                 raise BaobianError(
                     f"A sheet of {path} reaches {column.decode().lstrip('@')}{row}, and the limit is "

@@ -16,6 +16,7 @@ from baobian.tables.decoding import BAD_BYTES
 from baobian.tables.header import count_subheaders, find_header
 
 MAX_COLUMNS = 16_000
+MAX_CELLS = 16_384  # in a row, with the blanks that a spreadsheet pads it with
 _SAMPLE_ROWS = 1000
 
 
@@ -40,6 +41,10 @@ class Source:
         return "<DataFrame>" if self.path is None else str(self.path)
 
 
+class Doubtful(list[str]):
+    """A record whose quoting was faulty, and whose cells are the reader's best guess."""
+
+
 class Kind(Enum):
     DATA = auto()
     HEADER = auto()  # a survey's second header, or the first one repeated
@@ -59,17 +64,25 @@ Extended: TypeAlias = tuple[Row, Sequence[Cell]]  # a row, and the cells to writ
 
 
 class Table:
-    """Surveys its source once, so that a fault anywhere in the file is met before any work is done."""
+    """Surveys its source once, so that a fault anywhere in the file is met before any work is done.
+
+    Attributes:
+        first_row: The number of the first row under the header.
+        titles: The rows above the header, which are not read.
+        doubtful: The numbers of the rows whose quoting was faulty.
+    """
 
     def __init__(self, source: Source, wanted: Collection[str] = ()) -> None:
         self.source = source
         self.path = source.path
-        self._end, width = _extent(source)
+        self._end, width, self.doubtful = _survey(source)
         top = [[as_text(cell) for cell in record] for record in islice(source.records(), _SAMPLE_ROWS)]
+        self.titles: list[str] = []
         if source.fields is None:
             start, self.has_header = find_header(top, wanted)
             header = top[start] if self.has_header else []
             self.first_row = start + self.has_header + 1
+            self.titles = [title for row in top[:start] if (title := " ".join(" ".join(row).split()))]
         else:
             header, self.has_header, self.first_row = list(source.fields), True, 1
         if self.first_row > self._end:
@@ -82,7 +95,7 @@ class Table:
         self._least_width = len(self._header) or self._full_width
         self._subheaders = count_subheaders(header, body)
         width = max(width, len(header))
-        unnamed = ["text"] if width == 1 else [f"column_{place + 1}" for place in range(width)]
+        unnamed = ["text"] if width == 1 else [f"column_{index + 1}" for index in range(width)]
         self.columns = tuple([*header, *[""] * (width - len(header))] if self.has_header else unnamed)
 
     def __str__(self) -> str:
@@ -107,7 +120,7 @@ class Table:
             else:
                 ragged = len(record) < least or not all(map(is_blank, record[full:]))
                 garbled = any(isinstance(cell, str) and BAD_BYTES in cell for cell in record)
-                yield Row(number, cells, Kind.DATA, ragged or garbled)
+                yield Row(number, cells, Kind.DATA, ragged or garbled or isinstance(record, Doubtful))
 
     @cached_property
     def sample(self) -> list[list[str]]:
@@ -115,26 +128,26 @@ class Table:
         rows = list(islice((row for row in self.rows() if row.kind is Kind.DATA), _SAMPLE_ROWS))
         sound = [row for row in rows if not row.damaged] or rows
         return [
-            [text for row in sound if (text := as_text(row.cells[place]).strip())] for place in range(len(self.columns))
+            [text for row in sound if (text := as_text(row.cells[index]).strip())] for index in range(len(self.columns))
         ]
 
     def column(self, wanted: str, parameter: str) -> int:
-        """The place of the column that a user named, or numbered from 1, with the `parameter` of that name."""
-        places = matches(wanted, self.columns)
-        if not places:
+        """The index of the column that a user named, or numbered from 1, with the `parameter` of that name."""
+        indices = matches(wanted, self.columns)
+        if not indices:
             raise BaobianError(
                 f"{self} has no column {quoted(wanted)}. It has {listed(filter(None, self.columns), 40)}.\nGive ",
                 Parameter(parameter),
                 " one of those, or a column's number.",
             )
-        if len(places) > 1:
-            numbers = any_of(Parameter(parameter, place + 1) for place in places[:5])
+        if len(indices) > 1:
+            numbers = any_of(Parameter(parameter, index + 1) for index in indices[:5])
             raise BaobianError(f"{self} has several columns called {quoted(wanted)}.\nChoose one with ", *numbers, ".")
-        return places[0]
+        return indices[0]
 
-    def name(self, place: int) -> str:
+    def name(self, index: int) -> str:
         """What to call a column in a message: its header, else its number."""
-        return self.columns[place].strip() or str(place + 1)
+        return self.columns[index].strip() or str(index + 1)
 
     def _repeats_header(self, record: Sequence[Cell]) -> bool:
         header = self._header
@@ -153,7 +166,7 @@ def as_records(header: Sequence[str], rows: Iterable[Extended]) -> Iterator[Sequ
 def check_width(table: Path | Source, width: int) -> None:
     if width > MAX_COLUMNS:
         raise BaobianError(
-            f"{table} has {width:,} columns, and the limit is {MAX_COLUMNS:,}.\nSave it with one review a row."
+            f"{table} has over {MAX_COLUMNS:,} columns, which is the limit.\nSave it with one review a row."
         )
 
 
@@ -165,15 +178,19 @@ def _bare(names: Sequence[str]) -> list[str]:
     return bare
 
 
-def _extent(source: Source) -> tuple[int, int]:
-    """The number of the last record, and the most cells that one fills."""
+def _survey(source: Source) -> tuple[int, int, list[int]]:
+    """The number of the last record, the most cells that one fills, and the numbers of the doubtful ones."""
     end = width = 0
+    doubtful = []
     for number, record in enumerate(source.records(), 1):
         if record:
             end = number
+        if isinstance(record, Doubtful):
+            doubtful.append(number)
         if len(record) > width:
-            width = max(width, max((place for place, cell in enumerate(record, 1) if not is_blank(cell)), default=0))
+            filled = (count for count in range(len(record), width, -1) if not is_blank(record[count - 1]))
+            width = len(record) if len(record) > MAX_CELLS else next(filled, width)
+            check_width(source, width)
     if not width and not source.fields:
         raise BaobianError(f"{source} is empty.\nCheck that the export finished, and that this is the right file.")
-    check_width(source, width)
-    return end, width
+    return end, width, doubtful
