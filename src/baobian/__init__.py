@@ -15,10 +15,12 @@ __all__ = [
     "Aspect",
     "BaobianError",
     "Cancelled",
+    "Evaluation",
     "Explanation",
     "Prediction",
     "ScoreCounts",
     "Span",
+    "evaluate",
     "score",
 ]
 __version__ = "0.1.0"
@@ -27,16 +29,20 @@ __version__ = "0.1.0"
 _MODULES = {
     "Analyzer": "analyzer",
     "Aspect": "aspects",
+    "Evaluation": "evaluation",
     "Explanation": "explain.weights",
     "ScoreCounts": "scoring",
     "Span": "explain.weights",
+    "evaluate": "api.evaluate",
     "score": "api.score",
 }
 
 if TYPE_CHECKING:
     from baobian.analyzer import Analyzer
+    from baobian.api.evaluate import evaluate
     from baobian.api.score import score
     from baobian.aspects import Aspect
+    from baobian.evaluation import Evaluation
     from baobian.explain.weights import Explanation, Span
     from baobian.scoring import ScoreCounts
 else:

@@ -1,11 +1,14 @@
 import json
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from openpyxl import load_workbook
 from sklearn.metrics import confusion_matrix, f1_score, recall_score
 
-from baobian import BaobianError
+import baobian
+from baobian import BaobianError, Cancelled
 from baobian.metrics import measure
 
 STARS = "id,text,stars\n01,good,5\n02,bad,4\n03,plain,3\n04,bad,1\n05,,1\n06,https://example.com,2\n"
@@ -67,3 +70,41 @@ def test_wrong_rows_of_a_workbook_leave_the_right_ones_out(run, save_book, tmp_p
         ("text", "expected", "row", "expected_2", "predicted", "confidence"),
         ("good", "neg", 3, "negative", "positive", pytest.approx(0.8 / 0.9)),
     ]
+
+
+@pytest.mark.parametrize("read", [str, pd.read_csv, pl.read_csv], ids=["path", "pandas", "polars"])
+def test_the_function_and_the_command_agree(run, save, read):
+    path = save("text,kind\ngood,2\nbad,2\nplain,1\nbad,0\nbuy now,9\n")
+    printed = run("evaluate", path, "--label-map", "0=negative,1=neutral,2=positive,9=", "--json")
+    result = baobian.evaluate(read(path), label_map={0: "negative", 1: "neutral", 2: "positive", 9: None})
+    assert result.to_dict() == json.loads(printed)
+    assert (result.accuracy, result.classes["positive"].recall) == (0.75, 0.5)
+    assert result.errors == {3 if read is str else 2: ("positive", "negative", 0.8)}
+
+
+def test_the_input_is_never_replaced_by_its_wrong_rows(run, save):
+    path = save(STARS)
+    with pytest.raises(BaobianError, match="also an input"):
+        run("evaluate", path, "--errors", path.parent / "." / path.name, "--force")
+    assert path.read_text() == STARS
+
+
+def test_progress_reaches_the_total_and_can_cancel(analyzer, save, tmp_path):
+    path, calls = save("text,label\n" + "good,1\nbad,0\n" * 1000), []
+    baobian.evaluate(path, model=analyzer, progress=lambda *call: calls.append(call))
+    assert len(calls) > 1
+    assert calls[-1] == (2000, 2000)
+
+    def cancel(done, total):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        baobian.evaluate(path, model=analyzer, errors=tmp_path / "wrong.csv", progress=cancel)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_rows_with_no_verdict_are_counted_by_their_flag(analyzer, save, caplog):
+    baobian.evaluate(save(STARS), model=analyzer)
+    assert "Left out 1 row with no verdict: 1 empty." in caplog.text
+    with pytest.raises(BaobianError, match="no verdict on any row"):
+        baobian.evaluate(save("text,label\nhttps://example.com,1\n"), model=analyzer)

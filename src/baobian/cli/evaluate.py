@@ -1,9 +1,7 @@
 """`baobian evaluate`."""
 
 import json
-import logging
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,15 +21,13 @@ from baobian.cli.options import (
     SheetOption,
     TextOption,
     ThreadsOption,
-    table_options,
+    parse_label_map,
 )
-from baobian.cli.progress import row_progress
-from baobian.formatting import pluralize, sanitize
+from baobian.cli.progress import progress_bar
+from baobian.formatting import sanitize
 
 if TYPE_CHECKING:
     from baobian.evaluation import Evaluation
-
-log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -53,42 +49,40 @@ def evaluate(
     force: ForceOption = False,
 ) -> None:
     """Measure a model against a labelled table."""
-    from baobian.analyzer import Analyzer
-    from baobian.evaluation import evaluate_table, write_errors
-    from baobian.reviews import open_reviews
-    from baobian.tables.writing import check_output
+    from baobian.api.evaluate import evaluate
 
-    if errors is not None:
-        check_output(errors, force=force)
-    analyzer = Analyzer.load(model, parser=parser, threads=threads, device=device)
-    options = table_options(text=text, label=label, label_map=label_map, sheet=sheet, encoding=encoding)
-    reviews = open_reviews(file, options)
-    with row_progress(len(reviews.table)) as advance:
-        evaluation = evaluate_table(reviews, options, analyzer, advance=advance)
-    print(_as_json(evaluation) if as_json else _as_tables(evaluation))
-    if errors is not None:
-        write_errors(reviews, evaluation, errors, force=force, guard_formulas=guard_formulas)
-        log.info("Wrote %s to %s.", pluralize(len(evaluation.errors), "wrong row"), errors)
-
-
-def _as_json(evaluation: "Evaluation") -> str:
-    figures = asdict(evaluation.scores)
-    classes = dict(zip(evaluation.labels, figures["classes"], strict=True))
-    return json.dumps(figures | {"labels": evaluation.labels, "classes": classes}, ensure_ascii=False)
+    with progress_bar("Scoring") as progress:
+        evaluation = evaluate(
+            file,
+            text=text,
+            label=label,
+            label_map=parse_label_map(label_map),
+            sheet=sheet,
+            encoding=encoding,
+            model=model,
+            parser=parser,
+            threads=threads,
+            device=device,
+            errors=errors,
+            guard_formulas=guard_formulas,
+            force=force,
+            progress=progress,
+        )
+    print(json.dumps(evaluation.to_dict(), ensure_ascii=False) if as_json else _as_tables(evaluation))
 
 
 def _as_tables(evaluation: "Evaluation") -> str:
-    scores, labels = evaluation.scores, [sanitize(label) for label in evaluation.labels]
+    labels = [sanitize(label) for label in evaluation.labels]
     overall = [
-        ["Rows", f"{scores.rows:,}"],
-        ["Accuracy", f"{scores.accuracy:.1%}"],
-        ["Macro F1", f"{scores.macro_f1:.1%}"],
-        ["Macro recall", f"{scores.macro_recall:.1%}"],
-        ["Calibration error", f"{scores.ece:.1%}"],
+        ["Rows", f"{evaluation.rows:,}"],
+        ["Accuracy", f"{evaluation.accuracy:.1%}"],
+        ["Macro F1", f"{evaluation.macro_f1:.1%}"],
+        ["Macro recall", f"{evaluation.macro_recall:.1%}"],
+        ["Calibration error", f"{evaluation.ece:.1%}"],
     ]
     classes = [["Label", "Precision", "Recall", "F1", "Rows"]]
     confusion = [["Label \\ predicted", *labels]]
-    for label, figures, counts in zip(labels, scores.classes, scores.confusion, strict=True):
+    for label, figures, counts in zip(labels, evaluation.classes.values(), evaluation.confusion, strict=True):
         classes.append(
             [label, *(f"{x:.1%}" for x in (figures.precision, figures.recall, figures.f1)), f"{figures.rows:,}"]
         )
@@ -97,7 +91,7 @@ def _as_tables(evaluation: "Evaluation") -> str:
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> str:
-    """Pad by width on the screen, where a Chinese character takes two places. No figure is cut to fit."""
+    """Pad by width on the screen, where a Chinese character takes two columns. No figure is cut to fit."""
     from rich.cells import cell_len
 
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
