@@ -125,7 +125,7 @@ def _score_batch(
 
     for row, text in batch:
         prediction = predictions[text]
-        flags = (*prediction.flags, *_row_flags(row))
+        flags = dict.fromkeys((*prediction.flags, *_row_flags(row)))
         counts.rows += row.kind is not Kind.GAP
         for flag in flags:
             counts.flags[flag] += 1

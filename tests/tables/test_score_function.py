@@ -61,7 +61,7 @@ def test_a_frame_can_be_written(analyzer, tmp_path, name):
     )
     counts = score(frame, tmp_path / name, model=analyzer)
     assert (counts.rows, counts.scored, counts.labels["negative"], counts.flags) == (3, 2, 1, {"empty": 1})
-    written = (pd.read_csv if name == "out.csv" else pd.read_excel)(tmp_path / name)
+    written = pd.read_csv(tmp_path / name) if name == "out.csv" else pd.read_excel(tmp_path / name, engine="calamine")
     assert list(written) == ["review", "day", *VERDICT_COLUMNS]
     assert written["day"].isna().tolist() == [False, True, False]
 

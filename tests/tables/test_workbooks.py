@@ -4,7 +4,6 @@ from datetime import date, datetime
 import pytest
 import xlwt
 from openpyxl import load_workbook
-from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
 from openpyxl.worksheet.table import Table
 
@@ -29,7 +28,7 @@ def values(sheet):
     return [list(row) for row in sheet.values]
 
 
-def test_the_workbook_comes_back_whole(save_book, scored, caplog):
+def test_the_workbook_comes_back_whole(save_book, scored):
     def dress(book):
         sheet = book["data"]
         sheet.merge_cells("A1:E1")
@@ -49,27 +48,11 @@ def test_the_workbook_comes_back_whole(save_book, scored, caplog):
     assert (sheet["C4"].number_format, sheet["D4"].number_format) == ("yyyy年m月d日", "0.00%")
     assert sheet.column_dimensions["B"].width == 55
     assert sheet["F3"].font.bold
-    assert "not their last values" in caplog.text
 
 
 def test_a_plain_workbook_draws_no_warning(save_book, scored, caplog):
     scored(save_book(data=ROWS))
     assert [message.split()[0] for message in caplog.messages] == ["Reading", "Wrote"]
-
-
-def test_what_cannot_be_kept_is_named(save_book, scored, caplog):
-    def draw(book):
-        chart = BarChart()
-        chart.add_data(Reference(book["data"], 3, 2, 3, 3))
-        book["data"].add_chart(chart, "J2")
-
-    path = save_book(draw, data=ROWS)
-    with zipfile.ZipFile(path, "a") as archive:
-        archive.writestr("xl/slicers/slicer1.xml", "<slicers/>")
-        archive.writestr("xl/cellimages.xml", "<images><xdr:pic></xdr:pic></images>")
-    scored(path)
-    assert "pictures (1), slicers (1)" in caplog.text
-    assert "Charts are drawn again" in caplog.text
 
 
 def test_a_table_that_starts_off_the_corner_keeps_its_rows_and_its_neighbours(save_book, scored):
@@ -91,24 +74,30 @@ def test_filters_and_tables_take_in_the_new_columns(save_book, scored):
 
     path = save_book(filters, filter=ROWS, table=ROWS)
     assert scored(path)["filter"].auto_filter.ref == "A1:G3"
+    assert b"!$A$1:$G$3<" in zipfile.ZipFile(path.with_name("out.xlsx")).read("xl/workbook.xml")
     table = scored(path, "--sheet", "2")["table"].tables["reviews"]
     assert (table.ref, table.autoFilter.ref, table.column_names) == ("A1:G3", "A1:G3", [*ROWS[0], *VERDICT_COLUMNS])
 
 
 def test_the_new_columns_show_where_unused_ones_were_hidden(save_book, scored):
     path = save_book(lambda book: book["data"].column_dimensions.group("D", "XFD", hidden=True), data=ROWS)
-    assert not any(span.hidden for span in scored(path)["data"].column_dimensions.values())
+    spans = [(span.min, span.max, span.hidden) for span in scored(path)["data"].column_dimensions.values()]
+    assert spans == [*((column, column, False) for column in range(4, 8)), (8, 16_384, True)]
 
 
 def test_xls_comes_back_as_xlsx_with_its_values(scored, tmp_path, caplog):
     book = xlwt.Workbook()
     book.add_sheet("notes").write(1, 1, date(2026, 3, 1), xlwt.easyxf(num_format_str="yyyy-mm-dd"))
+    book.add_sheet("costs").visibility = 2
+    book.get_sheet(0).visibility = 1
     sheet = book.add_sheet("data")
     for number, row in enumerate(ROWS):
         for place, value in enumerate(row):
             sheet.write(number, place, value)
     book.save(tmp_path / "OLD.XLS")
     written = scored(tmp_path / "OLD.XLS")
+    assert [sheet.sheet_state for sheet in written] == ["hidden", "veryHidden", "visible"]
+    assert written.active.title == "data"
     assert written["notes"]["B2"].value == datetime(2026, 3, 1)
     assert values(written["data"])[2][:4] == ["008", "太差", 1, "negative"]
     assert "without its formatting" in caplog.text
@@ -118,6 +107,38 @@ def test_a_workbook_becomes_csv_as_its_cells_show(run, save_book, read_csv, tmp_
     path = save_book(data=[["id", "text", "day"], [123456789012345, "good", date(2026, 3, 1)]])
     run("score", path.rename(tmp_path / "misnamed.xls"), "-o", tmp_path / "out.csv")
     assert read_csv(tmp_path / "out.csv")[1][:3] == ["123456789012345", "good", "2026-03-01"]
+
+
+@pytest.mark.parametrize(
+    ("code", "shown"),
+    [("000000", "000125"), ("00", "125"), (r"000\-0000", "000-0125"), ('"A0-"0000', "A0-0125"), ("0.00", "125")],
+)
+def test_padded_ids_and_errors_reach_text_as_they_show(run, save_book, read_csv, tmp_path, code, shown):
+    def pad(book):
+        book["data"]["A2"].number_format = code
+
+    path = save_book(pad, data=[["id", "text", "shop"], [125, "good", "#N/A"], [126, "#NAME?", "North"]])
+    run("score", path, "-o", tmp_path / "out.csv")
+    first, second = read_csv(tmp_path / "out.csv")[1:]
+    assert first[:4] == [shown, "good", "#N/A", "positive"]
+    assert second == ["126", "#NAME?", "North", "", "", "", "empty"]
+
+
+@pytest.mark.parametrize(
+    ("dates", "expected"),
+    [
+        (["2026-03-01", "2026/3/2 9:05"], [datetime(2026, 3, 1), datetime(2026, 3, 2, 9, 5)]),
+        (["01/03/2026", "13/03/2026 23:59:58"], [datetime(2026, 3, 1), datetime(2026, 3, 13, 23, 59, 58)]),
+        (["2026年3月1日", "2 Mar 2026"], [datetime(2026, 3, 1), datetime(2026, 3, 2)]),
+        (["01/03/2026", "02/03/2026"], None),
+        (["2026-03-01T09:00:00+08:00", "2026-03-01 北京"], None),
+        (["2026-02-30", "2026-03"], None),
+    ],
+)
+def test_stars_and_dates_get_their_types_where_that_loses_nothing(save, scored, dates, expected):
+    sheet = scored(save(f"id,text,stars,date\n1,so good,4.5,{dates[0]}\n2,too bad,1 star,{dates[1]}\n")).active
+    first, second = expected or dates
+    assert [row[:4] for row in values(sheet)[1:]] == [["1", "so good", 4.5, first], ["2", "too bad", "1 star", second]]
 
 
 def test_text_stays_text_in_a_new_workbook(save, scored, tmp_path):

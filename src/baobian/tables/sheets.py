@@ -51,6 +51,13 @@ def all_sheets(path: Path) -> Iterator[tuple[str, Values]]:
                 yield tab.name, _values(book, tab.name)
 
 
+def hidden_sheets(path: Path) -> dict[str, str]:
+    """The sheets that are hidden, each with its state as XLSX spells it."""
+    with _workbook(path) as book:
+        hidden = [tab for tab in book.sheets_metadata if tab.visible != SheetVisibleEnum.Visible]
+    return {tab.name: "hidden" if tab.visible == SheetVisibleEnum.Hidden else "veryHidden" for tab in hidden}
+
+
 @contextmanager
 def _workbook(path: Path) -> Iterator[CalamineWorkbook]:
     try:

@@ -1,158 +1,104 @@
 """Write XLSX: the user's own workbook with columns added, or a new one."""
 
 import logging
-import re
-import warnings
-import zipfile
 from collections.abc import Iterable, Sequence
-from copy import copy
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from io import BytesIO
 from pathlib import Path
 from typing import Any
-
-from openpyxl import Workbook, load_workbook
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.cell_range import CellRange
-from openpyxl.worksheet.table import TableColumn
+from zipfile import ZipFile
 
 from baobian.errors import BaobianError
-from baobian.formatting import listed, pluralize
+from baobian.formatting import pluralize
 from baobian.tables.cells import Cell, as_text
-from baobian.tables.losses import report_losses
-from baobian.tables.sheets import all_sheets
+from baobian.tables.dates import date_columns
+from baobian.tables.sheets import all_sheets, hidden_sheets
 from baobian.tables.table import Extended, Table, as_records
+from baobian.tables.typed_cells import with_types
+from baobian.tables.xlsx.editing import add_columns, column_width
+from baobian.tables.xlsx.markup import column_letters, storable
+from baobian.tables.xlsx.package import Package, is_xlsx
 
 MAX_ROWS = 1_048_576
 MAX_CELL_CHARACTERS = 32_767
+MAX_SHEET_NAME = 31
 
 _EXACT_BELOW = 10**15  # Excel keeps 15 digits
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_DATE_WIDTH = 20  # in a narrower column, a date and time shows as ####
 
 log = logging.getLogger(__name__)
 
 
-def write_workbook(table: Table, path: Path, names: Sequence[str], rows: Iterable[Extended], *, excerpt: bool) -> None:
-    if table.source.sheet is None or excerpt:
-        if len(table) >= MAX_ROWS and not excerpt:
-            raise BaobianError(
-                f"{table.path} has {len(table):,} rows, and a sheet holds {MAX_ROWS - 1:,}.\nWrite a .csv instead."
-            )
-        _write_new(path, [*table.columns, *names], rows)
-    elif _is_xlsx(table.path):
-        book = _load(table.path)
-        _add_columns(book[table.source.sheet], table, names, rows)
-        book.save(path)
-        report_losses(table.path, path)
-    else:
-        book = _copy_values(table.path)
-        _add_columns(book[table.source.sheet], table, names, rows)
-        book.save(path)
-        log.info("%s comes back as XLSX with every sheet's values, without its formatting and formulas.", table.path)
+def extend_workbook(table: Table, path: Path, names: Sequence[str], rows: Iterable[Extended]) -> None:
+    """Write the workbook that `table` is a sheet of, with further columns."""
+    assert table.path is not None
+    assert table.source.sheet is not None
+    source: Path | BytesIO = table.path
+    sheet_name = table.source.sheet
+    if not is_xlsx(table.path):
+        source, sheet_name = _converted(table.path, sheet_name)
+        log.info("%s comes back as XLSX with every sheet's values, without its formatting and formulas.", table)
+    with ZipFile(source) as archive:
+        package = Package(archive)
+        if package.has_macros and path.suffix.lower() != ".xlsm":
+            log.warning("%s has macros, which an .xlsx file cannot hold. Write an .xlsm file to keep them.", table)
+        add_columns(package, sheet_name, table, path, names, rows)
 
 
-def _write_new(path: Path, header: list[str], rows: Iterable[Extended]) -> None:
-    book = Workbook(write_only=True)
+def write_new_workbook(table: Table, path: Path, names: Sequence[str], rows: Iterable[Extended]) -> None:
+    header, dates = [*table.columns, *names], date_columns(table)
+    book = _new_book()
     sheet = book.create_sheet("Sheet1")
     sheet.freeze_panes = "A2"
-    for place, name in enumerate(header, 1):
-        sheet.column_dimensions[get_column_letter(place)].width = _width(name)
+    for index, name in enumerate(header):
+        width = max(column_width(name), _DATE_WIDTH * (index in dates))
+        sheet.column_dimensions[column_letters(index + 1)].width = width
+    _fill(sheet, as_records(header, rows if table.source.sheet else with_types(table, rows)))
+    book.save(path)
+
+
+def check_height(table: Table) -> None:
+    if len(table) >= MAX_ROWS:
+        raise BaobianError(
+            f"{table} has {len(table):,} rows, and a sheet holds {MAX_ROWS - 1:,}.\nWrite a .csv instead."
+        )
+
+
+def _converted(path: Path, sheet_name: str) -> tuple[BytesIO, str]:
+    """An XLS, XLSB or ODS file's values as XLSX, and what that sheet is called there."""
+    book, hidden, titles = _new_book(), hidden_sheets(path), {}
+    for name, values in all_sheets(path):
+        sheet = book.create_sheet(name[:MAX_SHEET_NAME])
+        sheet.sheet_state, titles[name] = hidden.get(name, "visible"), sheet.title
+        for index in {index for row in values for index, cell in enumerate(row) if isinstance(cell, date)}:
+            sheet.column_dimensions[column_letters(index + 1)].width = _DATE_WIDTH
+        _fill(sheet, values)
+    book.active = next(index for index, name in enumerate(titles) if name not in hidden)
+    book.save(converted := BytesIO())
+    return converted, titles[sheet_name]
+
+
+def _new_book() -> Any:
+    from openpyxl import Workbook  # slow to import, and an XLSX file is edited without it
+
+    return Workbook(write_only=True)
+
+
+def _fill(sheet: Any, records: Iterable[Sequence[Cell]]) -> None:
+    from openpyxl.cell import WriteOnlyCell
+
     cut = 0
     try:
-        for record in as_records(header, rows):
+        for record in records:
             cut += sum(len(as_text(value)) > MAX_CELL_CHARACTERS for value in record)
             sheet.append([_filled(WriteOnlyCell(sheet), value) for value in record])
     except BaseException:
         sheet.close()  # else openpyxl prints a traceback of its own at exit
         raise
-    book.save(path)
     if cut:
         limit = f"{MAX_CELL_CHARACTERS:,} characters"
         log.info("Cut %s to Excel's limit of %s. Write a .csv to keep all of it.", pluralize(cut, "cell"), limit)
-
-
-def _is_xlsx(path: Path) -> bool:
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return "xl/workbook.xml" in archive.namelist()
-
-
-def _load(path: Path) -> Any:
-    try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # `report_losses` says it better
-            book = load_workbook(file, rich_text=True)
-    except Exception as error:  # openpyxl has no exception of its own for styles that it cannot parse
-        log.info("Cannot read the formatting of %s (%s), so only its values come back.", path, type(error).__name__)
-        return _copy_values(path)
-    book.template = False
-    return book
-
-
-def _copy_values(path: Path) -> Any:
-    book = Workbook()
-    book.remove(book.active)
-    for name, values in all_sheets(path):
-        sheet = book.create_sheet(name)
-        for number, record in enumerate(values, 1):
-            for place, value in enumerate(record, 1):
-                if value is not None:
-                    _filled(sheet.cell(number, place), value)
-    return book
-
-
-def _add_columns(sheet: Any, table: Table, names: Sequence[str], rows: Iterable[Extended]) -> None:
-    header_row = table.first_row - 1
-    # The table's own width misses formulas that have no stored value. Public ways to list cells create the blank ones.
-    used = [place for (_, place), cell in sheet._cells.items() if cell.value is not None]
-    merged = [area.max_col for area in sheet.merged_cells.ranges if area.max_row >= header_row]
-    last = max(len(table.columns), *used, *merged, 0)
-    _set_widths(sheet, last, names)
-    if table.has_header:
-        model = sheet.cell(header_row, max(place for place, name in enumerate(table.columns, 1) if name))
-        for place, name in enumerate(names, last + 1):
-            _filled(sheet.cell(header_row, place), name)._style = copy(model._style)
-        _extend_filters(sheet, header_row, last, names)
-    else:  # a row put in above would shift every formula's references
-        log.info("The sheet has no header. From column %s on are %s.", get_column_letter(last + 1), listed(names))
-    for row, added in rows:
-        for place, value in enumerate(added, last + 1):
-            if as_text(value):
-                _filled(sheet.cell(row.number, place), value)
-
-
-def _set_widths(sheet: Any, last: int, names: Sequence[str]) -> None:
-    """One width can cover a span of columns, and Excel rejects spans that overlap."""
-    for letter, span in list(sheet.column_dimensions.items()):
-        span.reindex()
-        if last < span.min <= last + len(names):
-            del sheet.column_dimensions[letter]
-        elif span.min <= last < span.max:
-            span.max = last
-    for place, name in enumerate(names, last + 1):
-        sheet.column_dimensions[get_column_letter(place)].width = _width(name)
-
-
-def _extend_filters(sheet: Any, header_row: int, last: int, names: Sequence[str]) -> None:
-    """Take the new columns into the filter or table beside them, or sorting by it would leave the verdicts behind."""
-
-    def extend(owner: Any) -> bool:
-        area = CellRange(owner.ref) if owner is not None and owner.ref and owner.ref[-1].isdigit() else None
-        if area is None or (area.min_row, area.max_col) != (header_row, last):
-            return False
-        area.expand(right=len(names))
-        owner.ref = area.coord
-        return True
-
-    extend(sheet.auto_filter)
-    for listing in sheet.tables.values():
-        taken = {column.name.casefold() for column in listing.tableColumns}
-        if listing.tableType is None and taken.isdisjoint(map(str.casefold, names)) and extend(listing):
-            extend(listing.autoFilter)
-            first_id = max(column.id for column in listing.tableColumns) + 1
-            listing.tableColumns += [TableColumn(id=n, name=name) for n, name in enumerate(names, first_id)]
 
 
 def _filled(cell: Any, value: Cell) -> Any:
@@ -162,10 +108,6 @@ def _filled(cell: Any, value: Cell) -> Any:
     if is_number or (isinstance(value, date | time | timedelta) and not is_zoned):
         cell.value = value
     elif text := as_text(value):
-        cell.value = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", _SURROGATE.sub("\ufffd", text))
+        cell.value = storable(text)
         cell.data_type = "s"  # else `=_= 无语` is a formula, and `#N/A` an error
     return cell
-
-
-def _width(name: str) -> int:
-    return min(max(len(name) + 4, 14), 40)

@@ -8,21 +8,27 @@ from datetime import date, time
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TextIO
+from zipfile import ZipFile
 
 from baobian.errors import BaobianError
-from baobian.files import atomic_write, check_free, check_not_input
+from baobian.files import atomic_write, check_free, check_not_input, same_file
 from baobian.tables.cells import ABSENT, Cell, as_text, unique_names
+from baobian.tables.decoding import BAD_BYTES
 from baobian.tables.formulas import guarded
 from baobian.tables.frames import Frame, frame_library
 from baobian.tables.reading import format_suffix
 from baobian.tables.table import Extended, Kind, Table, as_records
+from baobian.tables.workbooks import check_height, extend_workbook, write_new_workbook
+from baobian.tables.xlsx.display import as_displayed
+from baobian.tables.xlsx.package import Package, is_xlsx
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
+_WORKBOOKS = (".xlsx", ".xlsm")
 
 
 def check_output(path: Path, *, force: bool) -> None:
     """Refuse now what `write_table` would refuse after a long run."""
-    if format_suffix(path) not in (*_DELIMITERS, ".jsonl") and path.suffix.lower() != ".xlsx":
+    if format_suffix(path) not in (*_DELIMITERS, ".jsonl") and path.suffix.lower() not in _WORKBOOKS:
         raise BaobianError(f"Cannot tell which format to write {path} in.\nEnd it in .csv, .tsv, .jsonl or .xlsx.")
     check_free(path, force=force)
 
@@ -39,17 +45,25 @@ def write_table(
 ) -> None:
     """Write `rows` of `table` with the further columns `names`.
 
-    A workbook written as XLSX comes back whole, unless the rows are only an `excerpt`.
+    A workbook written as one comes back whole, unless the rows are only an `excerpt`.
     """
-    if excerpt:
+    suffix, sheet = format_suffix(path), table.source.sheet
+    xlsx = table.path if table.path and sheet is not None and is_xlsx(table.path) else None
+    if table.path and same_file(path, table.path) and (excerpt or not _keeps_everything(table, xlsx, suffix)):
         check_not_input(path, [table.path])
     check_output(path, force=force)
-    suffix = format_suffix(path)
+    if suffix == ".xlsm" and (excerpt or not xlsx):
+        raise BaobianError(f"{path} is named like a copy of a workbook with macros.\nEnd it in .xlsx.")
     with atomic_write(path, force=force) as draft:
-        if suffix == ".xlsx":
-            from baobian.tables.workbooks import write_workbook  # openpyxl is slow to import
-
-            write_workbook(table, draft, names, rows, excerpt=excerpt)
+        if suffix in _WORKBOOKS and sheet is not None and not excerpt:
+            extend_workbook(table, draft, names, rows)
+            return
+        if xlsx and sheet is not None:
+            rows = as_displayed(xlsx, sheet, rows)
+        if suffix in _WORKBOOKS:
+            if not excerpt:
+                check_height(table)
+            write_new_workbook(table, draft, names, rows)
             return
         # Without the mark, Excel reads UTF-8 in the system's code page. A JSON parser would choke on it.
         encoding = "utf-8" if suffix == ".jsonl" else "utf-8-sig"
@@ -72,6 +86,19 @@ def extend_frame(frame: Any, columns: Mapping[str, type], rows: Iterable[Extende
         series = import_module("pandas").Series
         extended = frame.assign(**{name: series(cells, frame.index, kind) for (name, kind), cells in added})
     return extended
+
+
+def _keeps_everything(table: Table, xlsx: Path | None, suffix: str) -> bool:
+    """Whether a copy in this format holds all that the table's file does: other sheets, a title, every byte."""
+    if xlsx:
+        with ZipFile(xlsx) as archive:
+            return suffix == ".xlsm" or (suffix == ".xlsx" and not Package(archive).has_macros)
+    source = table.source
+    if source.fields is not None:
+        fits = suffix == ".jsonl" and source.description.startswith("JSON Lines")
+    else:
+        fits = suffix in _DELIMITERS and source.sheet is None and table.first_row - table.has_header == 1
+    return fits and not any(BAD_BYTES in as_text(cell) for record in source.records() for cell in record)
 
 
 def _write_delimited(file: TextIO, header: list[str], rows: Iterable[Extended], delimiter: str, guard: bool) -> None:
