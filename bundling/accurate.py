@@ -17,7 +17,7 @@ from bundling.vocabulary import prune
 logger = logging.getLogger(__name__)
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_SECOND_ROUND = ["learning_rate=7e-5", "head_learning_rate=3e-4"]
+_SECOND_ROUND = {"learning_rate": 7e-5, "head_learning_rate": 3e-4}
 
 
 def build_accurate(data: Path, folder: Path) -> None:

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 _STUDENTS = Path(__file__).with_name("students")
 _CHOSEN = "bilstm"
 _VECTOR_SPREAD = 0.3
-_SECOND_ROUND = ["learning_rate=2e-3"]
+_SECOND_ROUND = {"learning_rate": 2e-3}
 
 
 def build_fast(data: Path, work: Path) -> None:
@@ -43,7 +43,7 @@ def try_students(data: Path, work: Path) -> None:
     teacher = TrainedModel.bundled("accurate")
     lessons = trial_lessons(data, teacher)
     for path in sorted(_STUDENTS.glob("*.toml")):
-        recipe = with_settings(load_recipe(str(path)), ["epochs=1", "batch_size=64"])
+        recipe = with_settings(load_recipe(str(path)), {"epochs": 1, "batch_size": 64})
         check = train_stage(_student(recipe, teacher), lessons, data, work / f"trial-{path.stem}")[-1]
         print(f"{path.stem}: dev accuracy {check.accuracy:.1%}, loss {check.loss:.3f}, from {len(lessons):,} texts")
 

@@ -30,8 +30,8 @@ try:
     for name in arguments.tables:
         check_sources(EXPERIMENTS["samf-mr" if name == ATTENTION else name], sources)
     for name in arguments.tables:
-        places = sources, arguments.output, arguments.output / name
-        tables = study_attention(*places) if name == ATTENTION else run_experiment(EXPERIMENTS[name], *places)
+        folders = sources, arguments.output, arguments.output / name
+        tables = study_attention(*folders) if name == ATTENTION else run_experiment(EXPERIMENTS[name], *folders)
         with atomic_write(arguments.output / name / "tables.md", force=True) as draft:
             draft.write_text(tables, encoding="utf-8")
         print(f"## {name}\n\n{tables}", flush=True)

@@ -22,8 +22,8 @@ def study_attention(sources: Sources, runs: Path, output: Path) -> str:
     """The table is over the models of `samf-mr`; the picture is of its first seed."""
     experiment = EXPERIMENTS["samf-mr"]
     texts = find_examples(read_labelled(sources.data / experiment.corpus / "train.csv.gz").texts)
-    plan = complete(experiment.rows["samf-bilstm"], experiment, sources)
-    folders = model_folders("samf-bilstm", plan, read_folds(experiment, sources.data), runs)
+    config = complete(experiment.rows["samf-bilstm"], experiment, sources)
+    folders = model_folders("samf-bilstm", config, read_folds(experiment, sources.data), runs)
     if len(folders) < experiment.seeds:
         raise BaobianError("The attention is that of the models of samf-mr.\nRun that table first.")
     by_seed = [[model.explain(text).attention for text in texts] for model in map(Analyzer.load, folders)]

@@ -1,15 +1,15 @@
 """Which rows each table has, on which corpus, and how they are trained."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from msgspec import to_builtins
 
-from baobian.training.plan import TrainConfig
+from baobian.training.config import TrainConfig
 from baobian.training.recipe import load_recipe, with_settings
 
 Rows = Mapping[str, TrainConfig]
+Settings = Mapping[str, object]
 
 AT_TRIAL = " at "  # joins a network and what it tries, in the name of a tuning table's row
 
@@ -27,19 +27,19 @@ REFORMER_RATES = {
 SAMF_RATES = {"samf-bilstm": 2e-3, "cnn": 1e-3, "bilstm": 2e-3}
 
 ABLATIONS = {
-    "no tag channel": 'channels=["positions","relations"]',
-    "no position channel": 'channels=["tags","relations"]',
-    "no relation channel": 'channels=["tags","positions"]',
-    "no Tag term": "feature_term=false",
-    "no cross-channel term": "cross_term=false",
-    "last state for attention": "attention=false",
-    "no layer normalisation": "layer_norm=false",
+    "no tag channel": {"channels": ["positions", "relations"]},
+    "no position channel": {"channels": ["tags", "relations"]},
+    "no relation channel": {"channels": ["tags", "positions"]},
+    "no Tag term": {"feature_term": False},
+    "no cross-channel term": {"cross_term": False},
+    "last state for attention": {"attention": False},
+    "no layer normalisation": {"layer_norm": False},
 }
-_LIGHT_DROPOUT = ("token_dropout=0.05", "word_dropout=0.3", "dropout=0.3")  # the document recipe's
-_PHRASES = ("epochs=2", "batch_size=64", "checks_per_epoch=4")  # each sentence is read many times an epoch
-_IMDB = ("epochs=2", "checks_per_epoch=4")  # an epoch is six million words
-_LONG_ENGLISH = (*_IMDB, "tokeniser=words", "window=1024", "batch_size=32")
-_WHOLE_POSTS = ("mask_others=false",)  # the emoticon that gave a post its label may stand in what it quotes
+_LIGHT_DROPOUT = {"token_dropout": 0.05, "word_dropout": 0.3, "dropout": 0.3}  # the document recipe's
+_PHRASES = {"epochs": 2, "batch_size": 64, "checks_per_epoch": 4}  # each sentence is read many times an epoch
+_IMDB = {"epochs": 2, "checks_per_epoch": 4}  # an epoch is six million words
+_LONG_ENGLISH = _IMDB | {"tokeniser": "words", "window": 1024, "batch_size": 32}
+_WHOLE_POSTS = {"mask_others": False}  # the emoticon that gave a post its label may stand in what it quotes
 
 
 @dataclass(frozen=True)
@@ -49,33 +49,33 @@ class Experiment:
     corpus: str
     rows: Rows = field(repr=False)
     seeds: int = 1
-    settings: tuple[str, ...] = ()
+    settings: Settings = field(default_factory=dict)
     train_split: str = "train"
     sample: int | None = None  # how many training rows to draw; dev and test stay whole
     is_tuning: bool = False
     without_emoticons: bool = False
 
 
-def changed(plan: TrainConfig, *settings: str) -> TrainConfig:
-    return replace(plan, settings=(*plan.settings, *settings))
+def changed(config: TrainConfig, settings: Settings) -> TrainConfig:
+    return replace(config, settings={**config.settings, **settings})
 
 
 def _reformer_rows(*names: str) -> Rows:
-    return {name: TrainConfig(recipe=name, settings=(f"learning_rate={REFORMER_RATES[name]}",)) for name in names}
+    return {name: TrainConfig(recipe=name, settings={"learning_rate": REFORMER_RATES[name]}) for name in names}
 
 
-def _samf_rows(method: str = "samf-bilstm", dropout: tuple[str, ...] = ()) -> Rows:
+def _samf_rows(method: str = "samf-bilstm", dropout: Settings | None = None) -> Rows:
     """The baselines take the method's words, word vectors, dropout and schedule."""
-    recipe = to_builtins(with_settings(load_recipe(method), dropout))
-    shared = [
-        f"{table}.{key}={json.dumps(value)}"
-        for table in ("text", "embedding", "training")
-        for key, value in recipe[table].items()
-    ]
-    shared += [f"input_dropout={recipe['network']['word_dropout']}", f"dropout={recipe['network']['dropout']}"]
-    rows = {method: TrainConfig(recipe=method, settings=dropout)}
-    rows |= {name: TrainConfig(recipe=name, settings=tuple(shared)) for name in ("cnn", "bilstm")}
-    return {name: changed(plan, f"learning_rate={SAMF_RATES[name.removesuffix('-d')]}") for name, plan in rows.items()}
+    rows = {method: TrainConfig(recipe=method, settings=dropout or {})}
+    recipe = to_builtins(with_settings(load_recipe(method), rows[method].settings))
+    shared = {
+        f"{table}.{key}": value for table in ("text", "embedding", "training") for key, value in recipe[table].items()
+    }
+    shared |= {"input_dropout": recipe["network"]["word_dropout"], "dropout": recipe["network"]["dropout"]}
+    rows |= {name: TrainConfig(recipe=name, settings=shared) for name in ("cnn", "bilstm")}
+    return {
+        name: changed(config, {"learning_rate": SAMF_RATES[name.removesuffix("-d")]}) for name, config in rows.items()
+    }
 
 
 def _ablation_rows() -> Rows:
@@ -85,7 +85,8 @@ def _ablation_rows() -> Rows:
 
 def _at_rates(rows: Rows) -> dict[str, Rows]:
     return {
-        str(rate): {name: changed(plan, f"learning_rate={rate}") for name, plan in rows.items()} for rate in RATES_TRIED
+        str(rate): {name: changed(config, {"learning_rate": rate}) for name, config in rows.items()}
+        for rate in RATES_TRIED
     }
 
 

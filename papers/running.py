@@ -12,10 +12,9 @@ from baobian.nn.reformer.network import Reformer
 from baobian.reviews import LabelledTexts, read_labelled
 from baobian.text.pipelines import find_pipeline
 from baobian.text.words import WordTokeniser
-from baobian.training.comparison.curves import draw_curves
 from baobian.training.comparison.study import Fold, hold_out, run_study
-from baobian.training.comparison.tables import write_tables
-from baobian.training.plan import TrainConfig
+from baobian.training.comparison.tables import write_comparison
+from baobian.training.config import TrainConfig
 from baobian.training.prepare import Resources
 from baobian.training.recipe import Recipe, load_recipe, with_settings
 from baobian.training.splits import select
@@ -43,10 +42,10 @@ def check_sources(experiment: Experiment, sources: Sources) -> None:
     for file in _split_files(experiment, sources.data):
         if not file.is_file():
             raise BaobianError(f"There is no file {file}.\nCheck DATA, or make it with: python -m papers.splits")
-    for inputs in {complete(plan, experiment, sources).inputs for plan in experiment.rows.values()}:
-        if inputs.stopwords and not inputs.stopwords.is_file():
-            raise BaobianError(f"There is no file {inputs.stopwords}.\nName the HIT stop list with --stopwords.")
-        for pipeline in filter(None, (inputs.vectors, inputs.parser)):
+    for resources in {complete(config, experiment, sources).resources for config in experiment.rows.values()}:
+        if resources.stopwords and not Path(resources.stopwords).is_file():
+            raise BaobianError(f"There is no file {resources.stopwords}.\nName the HIT stop list with --stopwords.")
+        for pipeline in filter(None, (resources.vectors, resources.parser)):
             if not find_pipeline(pipeline):
                 raise BaobianError(
                     f"The tables of {experiment.corpus} need spaCy's pipeline {pipeline}.\n"
@@ -56,38 +55,37 @@ def check_sources(experiment: Experiment, sources: Sources) -> None:
 
 def run_experiment(experiment: Experiment, sources: Sources, runs: Path, output: Path) -> str:
     """Tables share `runs`, so a row that two of them hold is trained once. Returns the Markdown."""
-    plans = {name: complete(plan, experiment, sources) for name, plan in experiment.rows.items()}
+    configs = {name: complete(config, experiment, sources) for name, config in experiment.rows.items()}
     (fold,) = folds = read_folds(experiment, sources.data)
-    entries = run_study(plans, folds, experiment.seeds, runs, force=True)
-    draw_curves(entries, output)
-    results = write_tables(entries, folds, fold.split.test, output)
+    models = run_study(configs, folds, experiment.seeds, runs, force=True)
+    results = write_comparison(models, folds, fold.split.test, output).to_markdown()
     if experiment.is_tuning:
-        return tuning_table(entries, fold.split.test.targets)
-    recipes = {name: recipe_of(plan) for name, plan in plans.items()}
+        return tuning_table(models, fold.split.test.targets)
+    recipes = {name: recipe_of(config) for name, config in configs.items()}
     hashed = {
         name: hashed_share(recipe, fold.split.train)
         for name, recipe in recipes.items()
         if isinstance(recipe.network, Reformer)
     }
-    return f"{results}\n{pace_table(entries, hashed)}"
+    return f"{results}\n{pace_table(models, hashed)}"
 
 
-def recipe_of(plan: TrainConfig) -> Recipe:
-    return with_settings(load_recipe(plan.recipe), plan.settings)
+def recipe_of(config: TrainConfig) -> Recipe:
+    return with_settings(load_recipe(config.recipe), config.settings)
 
 
-def complete(plan: TrainConfig, experiment: Experiment, sources: Sources) -> TrainConfig:
+def complete(config: TrainConfig, experiment: Experiment, sources: Sources) -> TrainConfig:
     """With the table's settings, and the stop list, parser and word vectors that the row needs."""
-    plan, language = changed(plan, *experiment.settings), experiment.corpus.partition("/")[0]
-    recipe = recipe_of(plan)
+    config, language = changed(config, experiment.settings), experiment.corpus.partition("/")[0]
+    recipe = recipe_of(config)
     if recipe.needs_stopwords and sources.stopwords is None:
-        raise BaobianError(f"{plan.recipe} needs the HIT stop list.\nName its file with --stopwords.")
-    inputs = Resources(
-        stopwords=sources.stopwords if recipe.needs_stopwords else None,
+        raise BaobianError(f"{config.recipe} needs the HIT stop list.\nName its file with --stopwords.")
+    resources = Resources(
+        stopwords=str(sources.stopwords) if recipe.needs_stopwords else None,
         vectors=sources.pipeline("en_core_web_lg") if language == "en" else None,
         parser=sources.pipeline(f"{language}_core_web_sm") if recipe.text.tokeniser == "parsed" else None,
     )
-    return replace(plan, inputs=inputs)
+    return replace(config, resources=resources)
 
 
 def read_folds(experiment: Experiment, data: Path) -> list[Fold]:

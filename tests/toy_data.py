@@ -12,21 +12,28 @@ _SUBJECTS = ["food", "film", "room", "soup", "bed", "staff"]
 _VERDICTS = {"bad": 0, "awful": 0, "good": 1, "lovely": 1}
 _ENDINGS = ["", " today", " and we said so . we left at noon"]
 
-_ATTENTION = ["network.width=16", "heads=2", "ff_width=16", "depth=2"]
-_RECURRENT = ["hidden=8"]
+_ATTENTION = {"network.width": 16, "heads": 2, "ff_width": 16, "depth": 2}
+_RECURRENT = {"hidden": 8}
 SMALL = {
-    "reformer": [*_ATTENTION, "chunk_length=4"],  # so that the longer texts are hashed
-    "reformer-paper": [*_ATTENTION, "chunk_length=4"],
+    "reformer": _ATTENTION | {"chunk_length": 4},  # so that the longer texts are hashed
+    "reformer-paper": _ATTENTION | {"chunk_length": 4},
     "transformer": _ATTENTION,
     "linear-transformer": _ATTENTION,
-    "cnn": ["filters=8"],
+    "cnn": {"filters": 8},
     "lstm": _RECURRENT,
     "bilstm": _RECURRENT,
     "samf-bilstm": _RECURRENT,
     "samf-bilstm-d": _RECURRENT,
-    "pretrained": ["frozen=false", "weights=float32"],
+    "pretrained": {"frozen": False, "weights": "float32"},
 }
-QUICK = ["embedding.width=16", "epochs=8", "batch_size=12", "learning_rate=0.01", "window=32", "precision=float32"]
+QUICK = {
+    "embedding.width": 16,
+    "epochs": 8,
+    "batch_size": 12,
+    "learning_rate": 0.01,
+    "window": 32,
+    "precision": "float32",
+}
 
 
 def reviews():
@@ -43,10 +50,10 @@ def write_reviews(path, names=LABELS.names):
 
 
 def flags(settings):
-    return [part for setting in settings for part in ("--set", setting)]
+    return [part for key, value in settings.items() for part in ("--set", f"{key}={value}")]
 
 
-def make_tiny_encoder(folder, kind="bert"):
+def make_tiny_encoder(folder, kind="bert", **config):
     """An untrained Hugging Face encoder that knows the words of `reviews`."""
     import torch
     from tokenizers import Tokenizer, models, pre_tokenizers, processors
@@ -60,7 +67,7 @@ def make_tiny_encoder(folder, kind="bert"):
     sizes = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2, "max_position_embeddings": 140}
     sizes["hidden_dim" if kind == "distilbert" else "intermediate_size"] = 64
     torch.manual_seed(0)
-    AutoModel.from_config(AutoConfig.for_model(kind, vocab_size=len(words), pad_token_id=1, **sizes)).save_pretrained(
-        folder
-    )
+    AutoModel.from_config(
+        AutoConfig.for_model(kind, vocab_size=len(words), pad_token_id=1, **sizes, **config)
+    ).save_pretrained(folder)
     return folder

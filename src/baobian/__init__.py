@@ -15,13 +15,16 @@ __all__ = [
     "Aspect",
     "BaobianError",
     "Cancelled",
+    "Comparison",
     "Evaluation",
     "Explanation",
     "Prediction",
     "ScoreCounts",
     "Span",
+    "compare",
     "evaluate",
     "score",
+    "train",
 ]
 __version__ = "0.1.0"
 
@@ -29,22 +32,28 @@ __version__ = "0.1.0"
 _MODULES = {
     "Analyzer": "analyzer",
     "Aspect": "aspects",
+    "Comparison": "training.comparison.results",
     "Evaluation": "evaluation",
     "Explanation": "explain.weights",
     "ScoreCounts": "scoring",
     "Span": "explain.weights",
+    "compare": "api.compare",
     "evaluate": "api.evaluate",
     "score": "api.score",
+    "train": "api.train",
 }
 
 if TYPE_CHECKING:
     from baobian.analyzer import Analyzer
+    from baobian.api.compare import compare
     from baobian.api.evaluate import evaluate
     from baobian.api.score import score
+    from baobian.api.train import train
     from baobian.aspects import Aspect
     from baobian.evaluation import Evaluation
     from baobian.explain.weights import Explanation, Span
     from baobian.scoring import ScoreCounts
+    from baobian.training.comparison.results import Comparison
 else:
 
     def __getattr__(name):

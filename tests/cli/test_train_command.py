@@ -3,10 +3,14 @@ import json
 import pytest
 
 from baobian import Analyzer, errors
+from baobian.cli.train import parse_settings
 from baobian.training import train
+from baobian.training.recipe import load_recipe, with_settings
 from tests.toy_data import QUICK, flags, write_reviews
 
-CNN = ["--arch", "cnn", *flags([*QUICK, "word2vec=none"])]
+pytestmark = pytest.mark.slow
+
+CNN = ["--arch", "cnn", *flags(QUICK | {"word2vec": "none"})]
 
 
 @pytest.fixture
@@ -28,7 +32,7 @@ def test_a_model_answers_in_its_files_own_labels(baobian, file, tmp_path):
 
 
 def test_a_model_that_learnt_nothing_comes_with_a_warning(baobian, file, tmp_path):
-    outcome = baobian("train", file, "-o", tmp_path / "model", *CNN, *flags(["epochs=1", "learning_rate=1e-9"]))
+    outcome = baobian("train", file, "-o", tmp_path / "model", *CNN, *flags({"epochs": 1, "learning_rate": 1e-9}))
     assert outcome.status == 0
     assert "worse than TF-IDF" in outcome.err
 
@@ -61,7 +65,7 @@ def test_the_stop_list_dictionary_and_vectors_shape_the_model(baobian, file, tmp
 
 def test_the_papers_recipe_says_when_it_has_no_stop_list(baobian, file, tmp_path):
     outcome = baobian(
-        "train", file, "-o", tmp_path / "model", "--recipe", "reformer-paper", *flags(["depth=1", "epochs=1"])
+        "train", file, "-o", tmp_path / "model", "--recipe", "reformer-paper", *flags({"depth": 1, "epochs": 1})
     )
     assert "departs from the paper" in outcome.err
     assert "departs from the paper" in (tmp_path / "model" / "README.md").read_text(encoding="utf-8")
@@ -90,6 +94,8 @@ def test_a_stopped_run_is_kept_until_it_is_resumed(baobian, file, tmp_path, monk
         (["--arch", "cnn", "--stopwords", "none.txt"], "one word a line"),
         (["--arch", "cnn", "--from", "accurate"], "Leave out --arch or --from"),
         (["--from", "fast", "--set", "hidden=8"], "does not fit"),
+        (["--set", "epochs"], "KEY=VALUE"),
+        (["--set", "epochs=many"], "A value given to --set is wrong"),
         (["--label", "stars"], "stars"),
     ],
 )
@@ -104,3 +110,10 @@ def test_a_mistake_gets_one_message_and_leaves_nothing(baobian, file, tmp_path, 
 def test_a_missing_extra_gives_its_install_command(baobian, file, tmp_path, monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda module: None)
     assert 'pip install ".[train]"' in baobian("train", file, "-o", tmp_path / "model").err
+
+
+def test_set_reads_values_as_people_type_them():
+    typed = ["learning-rate = 1e-4", "frozen=True", "pooling=mean", "kernel_widths=[1, 2]"]
+    recipe = with_settings(load_recipe("cnn"), parse_settings(typed))
+    assert (recipe.training.learning_rate, recipe.embedding.frozen) == (1e-4, True)
+    assert (recipe.network.pooling, recipe.network.kernel_widths) == ("mean", (1, 2))

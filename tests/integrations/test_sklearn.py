@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import VotingClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -17,13 +18,15 @@ from baobian import Analyzer, BaobianError
 from baobian.integrations.sklearn import SentimentClassifier
 from tests.toy_data import QUICK, SMALL, reviews
 
+pytestmark = pytest.mark.slow
+
 TEXTS, TARGETS = reviews().texts, reviews().targets
 NAMES = np.array(["差评", "好评"])[TARGETS]  # sorted, the positive one comes first
 FOLDS = StratifiedKFold(2, shuffle=True, random_state=0)
 
 
 def small(**options):
-    return SentimentClassifier(arch="cnn", settings=dict(each.split("=") for each in QUICK + SMALL["cnn"]), **options)
+    return SentimentClassifier(arch="cnn", settings=QUICK | SMALL["cnn"], **options)
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +75,48 @@ def test_a_grid_search_over_a_pipeline_finds_the_rate_that_learns():
 
 def test_a_bundled_model_is_cross_validated_as_it_is():
     assert min(cross_val_score(SentimentClassifier("fast", train=False), TEXTS, NAMES, cv=FOLDS)) > 0.9
+
+
+@pytest.mark.parametrize("names", [["差评", "好评"], ["negative", "positive"], [1, 0], [False, True]])
+def test_an_ensembles_codes_are_matched_by_their_texts(names):
+    y = np.array(names)[TARGETS]
+    assert VotingClassifier([("ours", SentimentClassifier("fast", train=False))]).fit(TEXTS, y).score(TEXTS, y) > 0.9
+
+
+def test_three_codes_are_matched_in_any_order():
+    facts = [f"会议定在{day}下午三点" for day in ("周一", "周二", "周三", "周四", "周五")]
+    voting = VotingClassifier([("ours", SentimentClassifier("fast", train=False))], voting="soft")
+    voting.fit([*TEXTS, *facts], [*NAMES, *["中评"] * len(facts)])
+    assert list(voting.predict(["the bed was awful", facts[0], "the bed was lovely"])) == ["差评", "中评", "好评"]
+
+
+@pytest.mark.parametrize("texts", [["a", "b"], ["b", "a"], ["", ""]])
+def test_without_evidence_zero_is_negative(texts):
+    classifier = SentimentClassifier("fast", train=False).fit(texts, [0, 1])
+    assert list(classifier.predict(["the bed was awful", "the bed was lovely"])) == [0, 1]
+
+
+def test_training_starts_from_the_polarity_that_the_texts_show(tmp_path):
+    praise_is_zero = 1 - TARGETS
+    classifier = SentimentClassifier("fast", learning_rate=1e-9, epochs=1).fit(TEXTS, praise_is_zero)
+    assert classifier.score(TEXTS, praise_is_zero) > 0.9
+    classifier.save(tmp_path / "model")
+    lovely = Analyzer.load(tmp_path / "model").predict("the bed was lovely")
+    assert (lovely.label, lovely.score > 0) == ("0", True)
+
+
+def test_a_random_state_gives_the_seed():
+    first, again, other = (
+        small(random_state=np.random.RandomState(seed), epochs=1).fit(TEXTS, NAMES).predict_proba(TEXTS)
+        for seed in (1, 1, 2)
+    )
+    assert first.tolist() == again.tolist() != other.tolist()
+
+
+@pytest.mark.parametrize("train", [True, False])
+def test_the_device_is_passed_on(train):
+    with pytest.raises(BaobianError, match="abacus"):
+        SentimentClassifier("fast", train=train, device="abacus").fit(TEXTS, NAMES)
 
 
 def test_it_fine_tunes_a_bundled_model_for_any_labels():

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from baobian import BaobianError, Span
-from baobian.training.plan import TrainConfig
+from baobian.training.config import TrainConfig
 from papers.attention import are_key, weight_on_key_words
 from papers.experiments import EXPERIMENTS, Experiment
 from papers.key_words import KEY_WORDS, find_examples
@@ -14,7 +14,7 @@ from papers.running import Sources, check_sources, complete, read_folds, recipe_
 from tests.toy_data import QUICK, SMALL, reviews
 
 SOURCES = Sources(Path("data"), Path("stop.txt"), Path("pipelines"))
-TOY = Experiment("zh/toy", {"reformer": TrainConfig(recipe="reformer")}, settings=(*SMALL["reformer"], *QUICK))
+TOY = Experiment("zh/toy", {"reformer": TrainConfig(recipe="reformer")}, settings=SMALL["reformer"] | QUICK)
 
 
 def write_corpus(folder, extra=()):
@@ -30,12 +30,12 @@ def write_corpus(folder, extra=()):
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_every_row_of_a_table_is_a_recipe_of_its_own_with_the_inputs_that_it_needs(name):
     experiment = EXPERIMENTS[name]
-    plans = [complete(plan, experiment, SOURCES) for plan in experiment.rows.values()]
-    assert len({repr(recipe_of(plan)) for plan in plans}) == len(plans)
-    for plan in plans:
-        assert bool(plan.inputs.vectors) == experiment.corpus.startswith("en/")
-        assert bool(plan.inputs.parser) == name.startswith("samf")
-        assert bool(plan.inputs.stopwords) == (plan.recipe == "reformer-paper")
+    configs = [complete(config, experiment, SOURCES) for config in experiment.rows.values()]
+    assert len({repr(recipe_of(config)) for config in configs}) == len(configs)
+    for config in configs:
+        assert bool(config.resources.vectors) == experiment.corpus.startswith("en/")
+        assert bool(config.resources.parser) == name.startswith("samf")
+        assert bool(config.resources.stopwords) == (config.recipe == "reformer-paper")
     assert experiment.is_tuning == name.endswith("tuning")
 
 
@@ -95,6 +95,7 @@ def test_tuning_needs_no_test_split(tmp_path):
     assert fold.split.test.texts == fold.split.dev.texts
 
 
+@pytest.mark.slow
 def test_a_table_has_its_rows_curves_and_the_share_that_was_hashed(tmp_path):
     tables = run_experiment(TOY, Sources(write_corpus(tmp_path)), tmp_path / "runs", tmp_path / "toy")
     assert "| reformer | 1 |" in tables

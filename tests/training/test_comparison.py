@@ -12,7 +12,7 @@ from baobian.training.comparison.runs import run
 from baobian.training.comparison.significance import paired_p_value
 from tests.toy_data import QUICK, flags, reviews, write_reviews
 
-SETTINGS = flags([*QUICK, "word2vec=none"])
+SETTINGS = flags(QUICK | {"word2vec": "none"})
 
 
 def read(path):
@@ -25,14 +25,15 @@ def runs(monkeypatch):
     """Runs stay in this process, which spares each the import of torch, and are counted."""
     folders = []
 
-    def run_here(plan, split, folder):
+    def run_here(config, split, folder, on_step):
         folders.append(folder)
-        return run(plan, split, folder)
+        return run(config, split, folder, on_step)
 
-    monkeypatch.setattr(study, "_run_apart", run_here)
+    monkeypatch.setattr(study, "run_in_subprocess", run_here)
     return folders
 
 
+@pytest.mark.slow
 def test_it_writes_tables_curves_and_predictions(baobian, tmp_path):
     file, out = write_reviews(tmp_path / "reviews.csv"), tmp_path / "out"
     (test := tmp_path / "test.csv").write_text(
@@ -55,6 +56,7 @@ def test_it_writes_tables_curves_and_predictions(baobian, tmp_path):
     assert len(list(out.glob("accuracy-by-*"))) == 4
 
 
+@pytest.mark.slow
 def test_it_goes_on_where_it_was_and_refuses_another_comparison(baobian, tmp_path, runs):
     file, out = write_reviews(tmp_path / "reviews.csv"), tmp_path / "out"
     (ablation := tmp_path / "one-filter.toml").write_text('extends = "cnn"\n[network]\nfilters = 1')
@@ -67,6 +69,7 @@ def test_it_goes_on_where_it_was_and_refuses_another_comparison(baobian, tmp_pat
     assert "other data, settings or rows" in baobian(*command, "--set", "epochs=2").err
 
 
+@pytest.mark.slow
 def test_a_stop_list_is_known_by_its_words_not_its_path(baobian, tmp_path, runs):
     file = write_reviews(tmp_path / "reviews.csv")
     command = ["compare", file, "--test", file, "-o", tmp_path / "out", "--arch", "cnn", "--seeds", 1, "--force"]
@@ -78,6 +81,7 @@ def test_a_stop_list_is_known_by_its_words_not_its_path(baobian, tmp_path, runs)
     assert counts == [2, 2, 3]
 
 
+@pytest.mark.slow
 def test_a_killed_comparison_takes_its_worker_with_it(tmp_path):
     file = write_reviews(tmp_path / "reviews.csv")
     arguments = ["compare", file, "--test", file, "-o", tmp_path / "out", "--arch", "cnn", *SETTINGS]

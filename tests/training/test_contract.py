@@ -1,6 +1,7 @@
 """What every architecture must do."""
 
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -8,14 +9,16 @@ import torch
 
 from baobian import Analyzer
 from baobian.model.folder import write_folder
+from baobian.training.config import TrainConfig, set_up
 from baobian.training.examples import pad
 from baobian.training.finetune import start_from
-from baobian.training.plan import TrainConfig, begin
 from baobian.training.prepare import Resources
 from baobian.training.recipe import ARCHITECTURES, BUNDLED
 from baobian.training.train import train_model
 from tests.tiny_parser import make_tiny_parser
 from tests.toy_data import QUICK, SMALL, make_tiny_encoder, reviews
+
+pytestmark = pytest.mark.slow
 
 TEXTS = [
     "good",
@@ -34,12 +37,14 @@ def trained(request, tmp_path_factory):
     name, folder, data = request.param, tmp_path_factory.mktemp("contract"), reviews()
     parser = str(make_tiny_parser(folder / "parser")) if name.startswith("samf") else None
     source = str(make_tiny_encoder(folder / "encoder")) if name == "pretrained" else None
-    settings = (*QUICK, *SMALL[name], "patience=100", *(["learning_rate=0.003"] if source else []))
-    start = begin(TrainConfig(recipe=name, settings=settings, source=source, inputs=Resources(parser=parser)), data)
-    result = train_model(start, data, data, seed=0)
+    settings = QUICK | SMALL[name] | {"patience": 100} | ({"learning_rate": 0.003} if source else {})
+    config = TrainConfig(recipe=name, settings=settings, source=source, resources=Resources(parser=parser))
+    setup = set_up(config, data)
+    with patch("baobian.training.train.set_up", return_value=setup):  # to keep hold of the torch network
+        result = train_model(config, data, data)
     write_folder(folder / "model", result.manifest, result.files)
-    ids = start.tokeniser.encode([start.tokeniser.normalise(text) for text in TEXTS])
-    return SimpleNamespace(start=start, model=start.model, result=result, folder=folder / "model", ids=ids)
+    ids = setup.tokeniser.encode([setup.tokeniser.normalise(text) for text in TEXTS])
+    return SimpleNamespace(setup=setup, model=setup.model, result=result, folder=folder / "model", ids=ids)
 
 
 def logits(model, ids):
@@ -52,7 +57,7 @@ def probabilities(analyzer, texts):
 
 
 def test_it_overfits_a_tiny_set(trained):
-    assert trained.result.scores.accuracy == 1
+    assert trained.result.manifest.networks["model"].scores["dev"]["accuracy"] == 1
 
 
 def test_every_parameter_gets_a_gradient(trained):
@@ -86,7 +91,7 @@ def test_the_folder_gives_a_text_one_result_in_any_batch(trained):
 
 
 def test_further_training_starts_from_the_graphs_weights(trained):
-    again = start_from(str(trained.folder), trained.start.recipe, reviews().labels, seed=1)
+    again = start_from(str(trained.folder), trained.setup.recipe, reviews().labels, seed=1)
     torch.testing.assert_close(logits(again.model, trained.ids), logits(trained.model, trained.ids))
 
 

@@ -5,24 +5,24 @@ import torch
 from baobian import BaobianError
 from baobian.training import loop
 from baobian.training.calibration import fit_temperature
+from baobian.training.config import TrainConfig, set_up
 from baobian.training.examples import Examples, head_and_tail
-from baobian.training.plan import TrainConfig, begin
 from baobian.training.train import encode
 from tests.toy_data import QUICK, SMALL, reviews
 
 
-def train(*settings, seed=0, checkpoint=None, change=lambda examples: examples, change_dev=lambda examples: examples):
-    settings = (*QUICK, *SMALL["reformer"], "word2vec=none", "epochs=2", *settings)
-    start = begin(TrainConfig("reformer", settings=settings, seed=seed), reviews())
-    examples = encode(reviews(), start.tokeniser)
+def train(seed=0, checkpoint=None, change=lambda examples: examples, change_dev=lambda examples: examples, **settings):
+    settings = QUICK | SMALL["reformer"] | {"word2vec": "none", "epochs": 2} | settings
+    setup = set_up(TrainConfig("reformer", settings=settings, seed=seed), reviews())
+    examples = encode(reviews(), setup.tokeniser)
     checks = loop.fit(
-        start.model, start.recipe, change(examples), change_dev(examples), seed=seed, checkpoint=checkpoint
+        setup.model, setup.recipe, change(examples), change_dev(examples), seed=seed, checkpoint=checkpoint
     )
-    return torch.nn.utils.parameters_to_vector(start.model.parameters()), checks
+    return torch.nn.utils.parameters_to_vector(setup.model.parameters()), checks
 
 
 def test_one_seed_gives_one_model_and_another_gives_another():
-    first, again, other = (train("word2vec=cbow", seed=seed)[0] for seed in (1, 1, 2))
+    first, again, other = (train(word2vec="cbow", seed=seed)[0] for seed in (1, 1, 2))
     assert torch.equal(first, again)
     assert not torch.equal(first, other)
 
@@ -33,7 +33,7 @@ def test_a_resumed_run_ends_as_one_that_was_never_stopped(tmp_path, monkeypatch,
     step, taken = loop._Run._step, []
 
     def step_until_killed(run, rows):
-        taken.append(run.state.progress.step)
+        taken.append(run.state.history.step)
         if len(taken) == killed_at + 1:
             raise KeyboardInterrupt
         step(run, rows)
@@ -50,22 +50,22 @@ def test_a_resumed_run_ends_as_one_that_was_never_stopped(tmp_path, monkeypatch,
 def test_another_runs_checkpoint_is_refused(tmp_path):
     train(checkpoint=tmp_path / "run")
     with pytest.raises(BaobianError, match="other data, settings or seed"):
-        train("learning_rate=0.02", checkpoint=tmp_path / "run")
+        train(learning_rate=0.02, checkpoint=tmp_path / "run")
     (tmp_path / "run").write_bytes(b"half a file")
     with pytest.raises(BaobianError, match="can't be read"):
         train(checkpoint=tmp_path / "run")
 
 
 def test_it_stops_early_and_keeps_the_best_weights(monkeypatch):
-    snapshots, check = [], loop._Run._check
+    snapshots, check = [], loop._Run._evaluate
 
     def check_and_keep(run):
         check(run)
         snapshots.append(torch.nn.utils.parameters_to_vector(run.model.parameters()))
 
-    monkeypatch.setattr(loop._Run, "_check", check_and_keep)
+    monkeypatch.setattr(loop._Run, "_evaluate", check_and_keep)
     # Dev labels are the opposite of the training labels, so learning makes things worse.
-    weights, checks = train("epochs=30", "patience=2", change_dev=lambda e: Examples(e.ids, 1 - e.targets, e.offsets))
+    weights, checks = train(epochs=30, patience=2, change_dev=lambda e: Examples(e.ids, 1 - e.targets, e.offsets))
     assert len(checks) < 60
     assert torch.equal(weights, snapshots[-3])
 

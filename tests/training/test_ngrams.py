@@ -4,7 +4,7 @@ import pytest
 from baobian import Analyzer
 from baobian.model.folder import load_tokeniser, open_folder
 from baobian.model.hardware import open_session
-from baobian.training import plan
+from baobian.training import config
 from baobian.training.examples import Examples, pad
 from baobian.training.ngrams import fit_ngrams
 from tests.toy_data import reviews
@@ -26,13 +26,14 @@ def test_the_graph_reads_word_order_and_ignores_padding(targets, n_labels):
     np.testing.assert_allclose(together, np.concatenate([logits([each]) for each in ids]), atol=1e-5)
 
 
+@pytest.mark.slow
 def test_default_training_leans_on_the_linear_model_where_the_network_fails(baobian, tmp_path, monkeypatch):
-    monkeypatch.setattr(plan, "_LONGEST_ENCODER_EPOCH", 100)  # so that it trains `fast`
+    monkeypatch.setattr(config, "_MAX_ENCODER_EPOCH_TOKENS", 100)  # so that it trains `fast`
     rows = [f"{text},{'meal' if 'food' in text or 'soup' in text else 'other'}" for text in reviews().texts]
     (tmp_path / "topics.csv").write_text("\n".join(["text,label", *rows]))
     frozen = ["--set", "learning_rate=1e-9", "--set", "epochs=1"]
     outcome = baobian("train", tmp_path / "topics.csv", "-o", tmp_path / "model", *frozen)
-    assert "70% of the say" in outcome.err
+    assert "weight of 70%" in outcome.err
     predictions = Analyzer.load(tmp_path / "model").predict_many(["the soup was bad", "the bed was bad"])
     assert [prediction.label for prediction in predictions] == ["meal", "other"]
     assert "weight of 0.3" in baobian("info", "--model", tmp_path / "model").out

@@ -16,36 +16,27 @@ def test_the_papers_recipe_is_as_stated():
 @pytest.mark.parametrize(("head", "architecture"), [('extends = "cnn"', None), ("", "cnn")])
 def test_a_file_changes_only_what_it_names(tmp_path, head, architecture):
     (path := tmp_path / "mine.toml").write_text(f"{head}\n[network]\nfilters = 7")
-    assert load_recipe(str(path), architecture=architecture) == with_settings(load_recipe("cnn"), ["filters=7"])
+    assert load_recipe(str(path), architecture=architecture) == with_settings(load_recipe("cnn"), {"filters": 7})
 
 
 def test_a_file_may_extend_a_neighbour_that_extends_another(tmp_path):
     (tmp_path / "base.toml").write_text('extends = "cnn"\n[network]\nfilters = 7')
     (tmp_path / "mine.toml").write_text('extends = "base.toml"\n[training]\nepochs = 9')
-    assert load_recipe(str(tmp_path / "mine.toml")) == with_settings(load_recipe("cnn"), ["filters=7", "epochs=9"])
-
-
-def test_set_reads_values_as_people_type_them():
-    recipe = with_settings(
-        load_recipe("cnn"), ["learning-rate = 1e-4", "frozen=True", "pooling=mean", "kernel_widths=[1, 2]"]
-    )
-    assert (recipe.training.learning_rate, recipe.embedding.frozen) == (1e-4, True)
-    assert (recipe.network.pooling, recipe.network.kernel_widths) == ("mean", (1, 2))
+    assert load_recipe(str(tmp_path / "mine.toml")) == with_settings(load_recipe("cnn"), {"filters": 7, "epochs": 9})
 
 
 @pytest.mark.parametrize(
-    ("setting", "message"),
+    ("settings", "message"),
     [
-        ("width=8", "network.width, embedding.width"),
-        ("epoch=8", "training.epochs"),
-        ("epochs", "KEY=VALUE"),
-        ("epochs=0", "training.epochs"),
-        ("epochs=many", "training.epochs"),
+        ({"width": 8}, "network.width, embedding.width"),
+        ({"epoch": 8}, "training.epochs"),
+        ({"epochs": 0}, "training.epochs"),
+        ({"epochs": "many"}, "training.epochs"),
     ],
 )
-def test_a_wrong_setting_is_named(setting, message):
+def test_a_wrong_setting_is_named(settings, message):
     with pytest.raises(BaobianError, match=message):
-        with_settings(load_recipe("reformer"), [setting])
+        with_settings(load_recipe("reformer"), settings)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +44,7 @@ def test_a_wrong_setting_is_named(setting, message):
     [
         ("[network", "not TOML"),
         ('extends = "cnn"\n[network]\nfilter = 1', "filter"),
-        ("[training]\nepochs = 1", "--arch"),
+        ("[training]\nepochs = 1", "arch="),
         ('extends = "mine.toml"', "extends itself"),
     ],
 )

@@ -18,19 +18,19 @@ from baobian.training.recipe import load_recipe, with_settings
 from baobian.training.train import encode
 from tests.toy_data import QUICK, SMALL, flags, reviews, write_reviews
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")]
 
 # 72 rows in batches of 71 leave a last batch in which one process has nothing.
-UNEVEN = ["epochs=2", "batch_size=71", "word2vec=none"]
-NO_CHANCE = ["dropout=0", "input_dropout=0", "token_dropout=0"]
-RUNS = {"reformer": UNEVEN, "bilstm": UNEVEN + NO_CHANCE}
+UNEVEN = {"epochs": 2, "batch_size": 71, "word2vec": "none"}
+NO_CHANCE = {"dropout": 0, "input_dropout": 0, "token_dropout": 0}
+RUNS = {"reformer": UNEVEN, "bilstm": UNEVEN | NO_CHANCE}
 
 
 def torchrun(*arguments):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
-    environment = {"GLOO_SOCKET_IFNAME": "lo", "CUDA_VISIBLE_DEVICES": "", "PYTHONPATH": str(Path(__file__).parents[2])}
+    environment = {"GLOO_SOCKET_IFNAME": "lo", "CUDA_VISIBLE_DEVICES": "", "PYTHONPATH": os.pathsep.join(sys.path)}
     run = subprocess.run(
         [*command, f"--master-port={port}", "--local-addr=127.0.0.1", *map(str, arguments)],
         env=os.environ | environment,
@@ -43,7 +43,7 @@ def torchrun(*arguments):
 
 
 def trained(architecture):
-    recipe = with_settings(load_recipe(architecture), QUICK + SMALL[architecture] + RUNS[architecture])
+    recipe = with_settings(load_recipe(architecture), QUICK | SMALL[architecture] | RUNS[architecture])
     start = start_afresh(
         recipe, reviews().texts, 2, Resources(), seed=processes.rank()
     )  # the first one's weights must win
@@ -62,7 +62,7 @@ def test_the_ranks_end_with_equal_weights_which_are_those_of_one_process(tmp_pat
 def test_one_process_speaks_and_writes_the_folder(tmp_path):
     data, folder = write_reviews(tmp_path / "reviews.csv"), tmp_path / "model"
     run = torchrun(
-        "-m", "baobian", "train", data, "-o", folder, "--arch", "reformer", *flags(QUICK + SMALL["reformer"])
+        "-m", "baobian", "train", data, "-o", folder, "--arch", "reformer", *flags(QUICK | SMALL["reformer"])
     )
     assert run.stdout.count("Wrote") == run.stderr.count("between 2 processes") == 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "reviews.csv"]

@@ -1,12 +1,11 @@
 """`baobian compare`."""
 
-import logging
-import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+import baobian
 from baobian.cli.options import (
     EncodingOption,
     ForceOption,
@@ -15,14 +14,18 @@ from baobian.cli.options import (
     ParserOption,
     SheetOption,
     TextOption,
-    table_options,
+    ThreadsOption,
+    parse_label_map,
 )
-from baobian.cli.train import DevOption, DictionaryOption, SetOption, StopwordsOption, VectorsOption
-from baobian.errors import BaobianError, require_extra
-
-log = logging.getLogger(__name__)
-
-_USUAL = ["reformer", "cnn", "lstm", "bilstm", "transformer", "linear-transformer"]
+from baobian.cli.train import (
+    DevOption,
+    DictionaryOption,
+    SetOption,
+    StopwordsOption,
+    TrainingDeviceOption,
+    VectorsOption,
+    parse_settings,
+)
 
 
 def compare(
@@ -46,6 +49,8 @@ def compare(
     dictionary: DictionaryOption = None,
     vectors: VectorsOption = None,
     parser: ParserOption = None,
+    device: TrainingDeviceOption = None,
+    threads: ThreadsOption = None,
     text: TextOption = None,
     label: LabelOption = None,
     label_map: LabelMapOption = None,
@@ -54,30 +59,28 @@ def compare(
     force: ForceOption = False,
 ) -> None:
     """Train several architectures alike, and write tables and curves. Repeat the command to go on after a stop."""
-    from baobian.reviews import read_labelled
-
-    require_extra("train", "Comparing")
-    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
-        raise BaobianError("A comparison times its runs, each in one process.\nStart it without torchrun.")
-    if (test is None) == (folds is None):
-        raise BaobianError("A comparison needs one way to measure.\nGive either --test FILE or --folds N.")
-    options = table_options(text=text, label=label, label_map=label_map, sheet=sheet, encoding=encoding)
-    data = read_labelled(file, options)
-    dev_data = read_labelled(dev, options, known=data.labels) if dev else None
-    test_data = read_labelled(test, options, known=data.labels) if test else data
-
-    from baobian.training.comparison.curves import draw_curves
-    from baobian.training.comparison.study import cross_validation, hold_out, name_plans, run_study
-    from baobian.training.comparison.tables import write_tables
-    from baobian.training.plan import TrainConfig
-    from baobian.training.prepare import Resources
-
-    base = TrainConfig(
-        settings=tuple(settings or ()), source=source, inputs=Resources(stopwords, dictionary, vectors, parser)
+    comparison = baobian.compare(
+        file,
+        output,
+        test=test,
+        folds=folds,
+        dev=dev,
+        arch=architectures,
+        recipe=recipes,
+        seeds=seeds,
+        settings=parse_settings(settings),
+        from_=source,
+        stopwords=stopwords,
+        dictionary=dictionary,
+        vectors=vectors,
+        parser=parser,
+        device=device,
+        threads=threads,
+        text=text,
+        label=label,
+        label_map=parse_label_map(label_map),
+        sheet=sheet,
+        encoding=encoding,
+        force=force,
     )
-    plans = name_plans(base, architectures or ([] if recipes else _USUAL), recipes or [])
-    splits = cross_validation(data, dev_data, folds) if folds else hold_out(data, dev_data, test_data)
-    entries = run_study(plans, splits, seeds, output, force=force)
-    print(write_tables(entries, splits, test_data, output), end="")
-    draw_curves(entries, output)
-    log.info("Wrote the tables, curves and predictions to %s.", output)
+    print(comparison.to_markdown(), end="")

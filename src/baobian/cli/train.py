@@ -1,12 +1,13 @@
 """`baobian train`."""
 
-import logging
+import json
 import shlex
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+import baobian
 from baobian.cli.options import (
     EncodingOption,
     ForceOption,
@@ -15,13 +16,10 @@ from baobian.cli.options import (
     ParserOption,
     SheetOption,
     TextOption,
-    table_options,
+    ThreadsOption,
+    parse_label_map,
 )
 from baobian.errors import BaobianError
-
-log = logging.getLogger(__name__)
-
-_CLEAR_LOSS = 0.05
 
 DevOption = Annotated[
     Path | None, Option("--dev", metavar="FILE", help="Rows to check the training on. Default: a tenth of FILE.")
@@ -29,6 +27,7 @@ DevOption = Annotated[
 SetOption = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one of the recipe's settings. Repeatable.")
 ]
+TrainingDeviceOption = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda or mps. Default: the fastest.")]
 StopwordsOption = Annotated[Path | None, Option(metavar="FILE", help="Words to leave out, one a line.")]
 DictionaryOption = Annotated[Path | None, Option(metavar="FILE", help="Words never to split, one a line.")]
 VectorsOption = Annotated[
@@ -58,7 +57,8 @@ def train(
     vectors: VectorsOption = None,
     parser: ParserOption = None,
     seed: Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="One seed gives one model.")] = 0,
-    device: Annotated[str | None, Option(metavar="NAME", help="cpu, cuda or mps. Default: the fastest.")] = None,
+    device: TrainingDeviceOption = None,
+    threads: ThreadsOption = None,
     resume: Annotated[bool, Option("--resume", help="Go on from where the same command was stopped.")] = False,
     text: TextOption = None,
     label: LabelOption = None,
@@ -68,65 +68,59 @@ def train(
     force: ForceOption = False,
 ) -> None:
     """Train a model on a labelled table."""
-    from baobian.errors import require_extra
-    from baobian.model.folder import check_destination, write_folder
-    from baobian.reviews import read_labelled
-
-    # What can be refused is refused before torch is imported, which takes seconds.
-    require_extra("train", "Training")
-    check_destination(output, force=force)
-    checkpoint = _checkpoint_for(output, resume=resume, force=force)
-    options = table_options(text=text, label=label, label_map=label_map, sheet=sheet, encoding=encoding)
-    data = read_labelled(file, options)
-    dev_data = read_labelled(dev, options, known=data.labels) if dev else None
-
-    from baobian.metrics import measure
-    from baobian.training.plan import TrainConfig, begin
-    from baobian.training.prepare import Resources
-    from baobian.training.splits import split_off_dev
-    from baobian.training.tfidf import Tfidf
-    from baobian.training.train import train_model
-
-    data, dev_data = (data, dev_data) if dev_data else split_off_dev(data, seed)
-    plan = TrainConfig(
-        arch, recipe, tuple(settings or ()), source, Resources(stopwords, dictionary, vectors, parser), seed
+    baobian.train(
+        file,
+        output,
+        dev=dev,
+        arch=arch,
+        recipe=recipe,
+        settings=parse_settings(settings),
+        from_=source,
+        stopwords=stopwords,
+        dictionary=dictionary,
+        vectors=vectors,
+        parser=parser,
+        seed=seed,
+        device=device,
+        threads=threads,
+        resume=resume,
+        text=text,
+        label=label,
+        label_map=parse_label_map(label_map),
+        sheet=sheet,
+        encoding=encoding,
+        force=force,
     )
-    described = [f"Trained on {len(data.texts):,} rows of {file.name}."]
-    described += [
-        f"Checked and calibrated on {len(dev_data.texts):,} {'rows' if dev else 'others'} of {(dev or file).name}."
-    ]
-    trained = train_model(
-        begin(plan, data), data, dev_data, seed=seed, data=described, checkpoint=checkpoint, device=device
-    )
-    write_folder(output, trained.manifest, trained.files, force=force)
-    checkpoint.unlink()
-
-    scores, baseline = trained.scores, measure(Tfidf(data).probabilities(dev_data.texts), dev_data.targets)
-    print(f"On {scores.rows:,} dev rows:")
-    print(
-        f"  model   accuracy {scores.accuracy:.1%}, macro F1 {scores.macro_f1:.1%}, calibration error {scores.ece:.1%}"
-    )
-    print(f"  TF-IDF  accuracy {baseline.accuracy:.1%}, macro F1 {baseline.macro_f1:.1%}")
-    if scores.accuracy < baseline.accuracy - _CLEAR_LOSS:
-        cure = "Label more rows" + (", or leave out --arch and --recipe to fine-tune" if arch or recipe else "")
-        log.warning("This model did clearly worse than TF-IDF, so don't rely on it yet. %s.", cure)
-    model = shlex.quote(str(output.absolute() if _is_name(output) else output))
-    print(f"Wrote {output}. Next:\n  baobian score FILE -o scored.csv --model {model}")
+    _print_scores(output)
 
 
-def _is_name(folder: Path) -> bool:
-    """Whether `--model` would take the path for a bundled model's name."""
+def parse_settings(entries: list[str] | None) -> dict[str, object]:
+    """Each `--set KEY=VALUE`. A value is a number, `true`, `null` or a list as in JSON, or else a word."""
+    settings: dict[str, object] = {}
+    for entry in entries or ():
+        key, equals, value = (part.strip() for part in entry.partition("="))
+        if not equals:
+            raise BaobianError(f'--set cannot read "{entry}".\nWrite KEY=VALUE, as in --set epochs=2.')
+        try:
+            settings[key] = json.loads(value)
+        except ValueError:
+            settings[key] = value
+    return settings
+
+
+def _print_scores(folder: Path) -> None:
     from baobian.model.folder import BUNDLED_NAMES
+    from baobian.model.manifest import read_manifest
+    from baobian.training import processes
+    from baobian.training.train import dev_scores
 
-    return str(folder) in BUNDLED_NAMES
-
-
-def _checkpoint_for(folder: Path, *, resume: bool, force: bool) -> Path:
-    checkpoint = Path(f"{folder.resolve()}.checkpoint")
-    if resume and not checkpoint.exists():
-        log.info("There is no checkpoint to resume from, so training starts at the beginning.")
-    elif checkpoint.exists() and not resume:
-        if not force:
-            raise BaobianError(f"A stopped run left {checkpoint}.\nGo on with --resume, or start again with --force.")
-        checkpoint.unlink(missing_ok=True)  # under torchrun, another process may have been first
-    return checkpoint
+    if not processes.is_main():
+        return
+    model, baseline = dev_scores(read_manifest(folder.expanduser()))
+    figures = "accuracy {accuracy:.1%}, macro F1 {macro_f1:.1%}"
+    print(f"On {model['rows']:,.0f} dev rows:")
+    print(f"  model   {figures.format(**model)}, calibration error {model['ece']:.1%}")
+    print(f"  TF-IDF  {figures.format(**baseline)}")
+    # Else --model would take a folder called "fast" for the bundled model.
+    path = shlex.quote(str(folder.absolute() if str(folder) in BUNDLED_NAMES else folder))
+    print(f"Wrote {folder}. Next:\n  baobian score FILE -o scored.csv --model {path}")

@@ -1,7 +1,6 @@
 """A scikit-learn classifier of raw texts."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -10,19 +9,17 @@ from baobian.errors import BaobianError, require_extra
 
 require_extra("sklearn", "SentimentClassifier")
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, check_random_state, column_or_1d
 
 from baobian.analyzer import Analyzer
-from baobian.formatting import listed, pluralize
+from baobian.formatting import pluralize
+from baobian.integrations._classes import Classes, labels_to_train, match_to_model
 from baobian.integrations._serialized import SerializedModel
-from baobian.model.manifest import FILE
 from baobian.reviews import LabelledTexts
-from baobian.tables.labels import LabelReading, LabelSet, read_labels
 from baobian.text.intake import as_text, reason_to_skip
 
 __all__ = ["SentimentClassifier"]
@@ -38,9 +35,11 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         recipe: A bundled recipe's name, or a TOML file.
         epochs: By default, the recipe's.
         learning_rate: By default, the recipe's.
-        settings: Any other keys of the recipe, as `--set` takes them.
+        settings: Any other keys of the recipe, such as `{"batch_size": 64}`.
         parser: A spaCy pipeline, for models that read syntax.
-        random_state: The seed.
+        device: Where to train, by default the fastest; or with `train=False`, where to score, by default the CPU.
+        threads: By default, one for each core.
+        random_state: The seed, or a `RandomState` to draw one from.
 
     Attributes:
         classes_: The labels of `y`, sorted.
@@ -58,11 +57,13 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         learning_rate: float | None = None,
         settings: Mapping[str, object] | None = None,
         parser: str | None = None,
-        random_state: int | None = 0,
+        device: str | None = None,
+        threads: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.model, self.train, self.arch, self.recipe = model, train, arch, recipe
         self.epochs, self.learning_rate, self.settings = epochs, learning_rate, settings
-        self.parser, self.random_state = parser, random_state
+        self.parser, self.device, self.threads, self.random_state = parser, device, threads, random_state
 
     def fit(self, X: Iterable[object], y: Any) -> Self:
         texts, y = _texts(X), column_or_1d(y, warn=True)
@@ -70,32 +71,32 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if missing := sum(not as_text(label).strip() for label in y):
             raise BaobianError(f"y has no label in {pluralize(missing, 'row')}.\nDrop them, or label them.")
         check_classification_targets(y)
-        classes, targets, counts = np.unique(y, return_inverse=True, return_counts=True)
-        names = [str(name) for name in classes]
-        spellings = Counter(dict(zip(names, counts.tolist(), strict=True)))
+        classes = Classes(*np.unique(y, return_inverse=True))
         if self.train:
-            reading = read_labels(spellings)
-            parcel = self._trained(texts, _places(reading, names)[targets], reading.labels)
+            labels, columns = labels_to_train(classes, texts)
+            serialized = self._train(LabelledTexts(texts, columns[classes.targets], labels))
+            analyzer = self._open(serialized)
         else:
-            parcel = SerializedModel.of(self._source() or "balanced")
-        analyzer = parcel.open(parser=self.parser, threads=None)
-        if not self.train:
-            reading = _matched(spellings, analyzer)
-        self._columns, self._parcel, self._analyzer = _places(reading, names), parcel, analyzer
-        self.classes_, self.class_prior_ = classes, counts / counts.sum()
+            serialized = SerializedModel.load(
+                Path(self.model) if isinstance(self.model, os.PathLike) else self.model or "balanced"
+            )
+            analyzer = self._open(serialized)
+            columns = match_to_model(classes, texts, analyzer)
+        self._columns, self._serialized, self._analyzer = columns, serialized, analyzer
+        self.classes_, self.class_prior_ = classes.values, np.bincount(classes.targets) / len(texts)
         return self
 
     def predict_proba(self, X: Iterable[object]) -> NDArray[np.float64]:
         """A column for each of `classes_`. Where the model has more labels, it chooses among these."""
         check_is_fitted(self)
         if not hasattr(self, "_analyzer"):
-            self._analyzer = self._parcel.open(parser=self.parser, threads=None)
+            self._analyzer = self._open(self._serialized)
         predictions = self._analyzer.predict_many(_texts(X))
-        shares = np.tile(self.class_prior_, (len(predictions), 1))
-        for row, prediction in zip(shares, predictions, strict=True):
+        probabilities = np.tile(self.class_prior_, (len(predictions), 1))
+        for row, prediction in zip(probabilities, predictions, strict=True):
             if prediction.label is not None:
                 row[:] = np.take(list(prediction.probabilities.values()), self._columns)
-        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+        return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
 
     def predict(self, X: Iterable[object]) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
@@ -104,9 +105,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write an ordinary model folder. Unlike a pickle, it opens in every later release."""
         check_is_fitted(self)
-        if Path(folder, FILE).exists() and not force:
-            raise BaobianError(f"{folder} already holds a model.\nChoose another folder, or pass force=True.")
-        self._parcel.save(Path(folder), force=force)
+        self._serialized.save(Path(folder), force=force)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_analyzer"}
@@ -116,34 +115,40 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
-    def _source(self) -> str | None:
-        # As in `Analyzer.load`, a path is never taken for a bundled model's name.
-        return self.model if self.model is None or isinstance(self.model, str) else str(Path(self.model).absolute())
+    def _open(self, serialized: SerializedModel) -> Analyzer:
+        device = "cpu" if self.train else self.device or "cpu"
+        return serialized.open(parser=self.parser, threads=self.threads, device=device)
 
-    def _trained(self, texts: list[str], targets: NDArray[np.int64], labels: LabelSet) -> SerializedModel:
+    def _train(self, data: LabelledTexts) -> SerializedModel:
         require_extra("train", "Training")
-        from baobian.training.plan import TrainConfig, begin
+        from baobian.training.config import TrainConfig, source_name
         from baobian.training.prepare import Resources
-        from baobian.training.splits import select, split_off_dev
+        from baobian.training.splits import select
         from baobian.training.train import train_model
 
-        if len(labels.names) < 2:
-            raise BaobianError(f"y has one class, {listed(labels.names)}.\nGive rows of two or more.")
-        named = {"epochs": self.epochs, "learning_rate": self.learning_rate}
-        changes = {**(self.settings or {}), **{key: value for key, value in named.items() if value is not None}}
-        # A grid made by numpy holds numpy's own numbers.
-        encode = msgspec.json.Encoder(enc_hook=lambda number: number.item()).encode
-        settings = tuple(f"{key}={encode(value).decode()}" for key, value in changes.items())
-        seed = int(np.random.randint(2**31) if self.random_state is None else self.random_state)
-        plan = TrainConfig(self.arch, self.recipe, settings, self._source(), Resources(parser=self.parser), seed)
-
-        readable = np.flatnonzero([reason_to_skip(text) is None for text in texts])
+        readable = np.flatnonzero([reason_to_skip(text) is None for text in data.texts])
         if not readable.size:
             raise BaobianError("X holds no text to learn from.\nPass the column of texts.")
-        data, dev = split_off_dev(select(LabelledTexts(texts, targets, labels), readable), seed)
-        described = [f"Trained on {len(data.texts):,} rows, and checked and calibrated on {len(dev.texts):,} others."]
-        trained = train_model(begin(plan, data), data, dev, seed=seed, data=described)
-        return SerializedModel.packed(trained.manifest, trained.files)
+        named = {"epochs": self.epochs, "learning_rate": self.learning_rate}
+        config = TrainConfig(
+            architecture=self.arch,
+            recipe=self.recipe,
+            settings={**(self.settings or {}), **{key: value for key, value in named.items() if value is not None}},
+            source=source_name(self.model),
+            resources=Resources(parser=self.parser),
+            seed=_seed(self.random_state),
+            device=self.device,
+            threads=self.threads,
+        )
+        trained = train_model(config, select(data, readable))
+        return SerializedModel.of(trained.manifest, trained.files)
+
+
+def _seed(random_state: int | np.random.RandomState | None) -> int:
+    """A number is the seed itself, so that the classifier and `baobian train` agree."""
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
 
 
 def _texts(X: Any) -> list[str]:
@@ -155,26 +160,3 @@ def _texts(X: Any) -> list[str]:
             raise BaobianError(f"X has {X.shape[1]} columns.\nPass the one column of raw texts.")
         X = np.asarray(X, dtype=object)[:, 0]
     return [as_text(item) for item in X]
-
-
-def _matched(spellings: Counter[str], analyzer: Analyzer) -> LabelReading:
-    try:
-        return read_labels(spellings, known=LabelSet(analyzer.labels, analyzer.polarities))
-    except BaobianError:  # its cure is an option of the command line
-        raise BaobianError(
-            f"y has labels that the model lacks: {listed(list(spellings))} against {listed(analyzer.labels)}.\n"
-            "Rename them in y, or train the model on them with train=True."
-        ) from None
-
-
-def _places(reading: LabelReading, names: list[str]) -> NDArray[np.int64]:
-    """Each class's place among the model's labels."""
-    places = [reading.targets[name] for name in names]
-    if clashing := [
-        name for name, place in zip(names, places, strict=True) if place is None or places.count(place) > 1
-    ]:
-        raise BaobianError(
-            f"The classes {listed(clashing)} have no label to themselves among {listed(reading.labels.names)}.\n"
-            "Merge them in y, or drop their rows."
-        )
-    return np.array(places, np.int64)

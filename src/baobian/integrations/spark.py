@@ -11,7 +11,7 @@ from baobian.errors import BaobianError, require_extra
 require_extra("spark", "Scoring on Spark")
 
 import pandas as pd
-from pyspark import Broadcast, SparkFiles, TaskContext
+from pyspark import Broadcast, TaskContext
 from pyspark.sql import Column, DataFrame, functions
 from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.types import DoubleType, StringType, StructField, StructType
@@ -20,7 +20,6 @@ from baobian.analyzer import Analyzer
 from baobian.formatting import listed
 from baobian.integrations._serialized import SerializedModel
 from baobian.model.folder import BUNDLED_NAMES
-from baobian.model.manifest import FILE
 from baobian.scoring import VERDICT_COLUMNS
 
 __all__ = ["with_sentiment"]
@@ -69,27 +68,26 @@ def with_sentiment(
 
 @dataclass(frozen=True)
 class _Model:
-    """`identity` is a bundled model's name, or a digest of the folder that `parcel` brings."""
+    """`identity` is a bundled model's name, or a digest of the folder that `serialized` brings."""
 
     identity: str
     parser: str | None
-    parcel: "Broadcast[SerializedModel] | None" = field(default=None, compare=False)
+    serialized: "Broadcast[SerializedModel] | None" = field(default=None, compare=False)
 
     def open(self) -> Analyzer:
         context = TaskContext.get()
         threads = context.cpus() if context else 1  # Spark has given the other cores to other tasks
-        if self.parcel is None:
+        if self.serialized is None:
             return Analyzer.load(self.identity, parser=self.parser, threads=threads)
-        # Spark clears its own folder, even after a worker is killed.
-        return self.parcel.value.open(parser=self.parser, threads=threads, within=SparkFiles.getRootDirectory())
+        return self.serialized.value.open(parser=self.parser, threads=threads)
 
 
 def _ship(frame: DataFrame, model: str | os.PathLike[str], parser: str | None) -> _Model:
     if isinstance(model, str) and model in BUNDLED_NAMES:
         return _Model(model, parser)
-    parcel = SerializedModel.of(Path(model))
-    digest = hashlib.sha256(parcel.files[FILE]).hexdigest()  # the manifest holds the other files' checksums
-    return _Model(digest, parser, frame.sparkSession.sparkContext.broadcast(parcel))
+    serialized = SerializedModel.load(Path(model))
+    digest = hashlib.sha256(serialized.manifest).hexdigest()  # the manifest holds the other files' checksums
+    return _Model(digest, parser, frame.sparkSession.sparkContext.broadcast(serialized))
 
 
 def _verdicts(model: _Model, texts: pd.Series) -> pd.DataFrame:

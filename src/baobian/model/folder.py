@@ -44,6 +44,8 @@ def load_model(model: str | Path) -> tuple[ModelFiles, Manifest]:
             f"Name a folder that `baobian train` wrote, or one of: {', '.join(BUNDLED_NAMES)}."
         )
     manifest = read_manifest(folder)
+    if manifest.parser:
+        manifest = msgspec.structs.replace(manifest, parser=manifest.parser.resolved_from(folder.resolve()))
     return _read_verified(folder, manifest), manifest
 
 
@@ -89,6 +91,8 @@ def write_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes], *
     """Write the files with their manifest and card beside `folder`, then move them into place."""
     check_destination(folder, force=force)
     manifest = with_checksums(manifest, files)
+    if manifest.parser:
+        manifest = msgspec.structs.replace(manifest, parser=manifest.parser.relative_to(folder.resolve()))
     contents = {**files, manifests.FILE: encode_manifest(manifest), CARD: render_card(manifest).encode()}
     folder = folder.resolve()
     fresh, old = (folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.{role}") for role in ("new", "old"))

@@ -17,6 +17,8 @@ Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 Session: TypeAlias = onnxruntime.InferenceSession
 
+RUNTIME_VERSION: str = onnxruntime.__version__  # its package has several names, such as onnxruntime-gpu
+
 _CGROUPS = Path("/sys/fs/cgroup")
 # A container's CPU quota and its period, in cgroup versions 2 and 1.
 _QUOTA_FILES = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))

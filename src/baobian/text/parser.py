@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.text.aligned import Span
 from baobian.text.intake import in_chunks
 from baobian.text.pipelines import Pipeline, check_substitute, locate, open_pipeline
@@ -45,8 +45,9 @@ class Parser:
         assigned = {field for name in self._nlp.pipe_names for field in self._nlp.get_pipe_meta(name).assigns}
         if "token.dep" not in assigned or not assigned & {"token.tag", "token.pos"}:
             raise BaobianError(
-                f"The spaCy pipeline {self.pipeline.name} lacks a tagger or a dependency parser.\n"
-                "Give --parser one that has both, such as en_core_web_sm or zh_core_web_sm."
+                f"The spaCy pipeline {self.pipeline.name} lacks a tagger or a dependency parser.\nGive ",
+                Parameter("parser"),
+                " one that has both, such as en_core_web_sm or zh_core_web_sm.",
             )
 
     @classmethod
@@ -58,7 +59,9 @@ class Parser:
         if parser.pipeline.language != language:
             raise BaobianError(
                 f"The training texts look {_LANGUAGES[language]}, and {parser.pipeline.name} parses another language.\n"
-                f"Use --parser {usual}; `python -m spacy download {usual}` installs it."
+                "Use ",
+                Parameter("parser", usual),
+                f"; `python -m spacy download {usual}` installs it.",
             )
         return parser
 

@@ -1,14 +1,16 @@
 """Find and open spaCy pipelines. Nothing is downloaded, and spaCy is imported only when one is needed."""
 
 import logging
+import os
 from collections.abc import Iterable
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from baobian.errors import BaobianError, require_extra
+from baobian.errors import BaobianError, Parameter, require_extra
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -17,7 +19,10 @@ log = logging.getLogger(__name__)
 
 
 class Pipeline(Struct, frozen=True, kw_only=True):
-    """What a model remembers of the pipeline that it was trained with. `name` is as in `en_core_web_sm`."""
+    """What a model remembers of the pipeline that it was trained with. `name` is as in `en_core_web_sm`.
+
+    On disk, `folder` is relative to the model's folder, so that a shared model names no user's home.
+    """
 
     name: str
     version: str
@@ -26,6 +31,15 @@ class Pipeline(Struct, frozen=True, kw_only=True):
     @classmethod
     def of(cls, nlp: "Language") -> Self:
         return cls(name=f"{nlp.lang}_{nlp.meta['name']}", version=nlp.meta["version"], folder=str(nlp.path))
+
+    def relative_to(self, model_folder: Path) -> Self:
+        try:
+            return replace(self, folder=Path(os.path.relpath(self.folder, model_folder)).as_posix())
+        except ValueError:  # it is on another Windows drive
+            return replace(self, folder=self.name)
+
+    def resolved_from(self, model_folder: Path) -> Self:
+        return replace(self, folder=os.path.normpath(model_folder / self.folder))
 
     @property
     def language(self) -> str:
@@ -40,13 +54,13 @@ def find_pipeline(source: str) -> Path | None:
     require_extra("syntax", "A spaCy pipeline")
     from spacy.util import get_package_path
 
-    places = [Path(source).expanduser()]
+    folders = [Path(source).expanduser()]
     # Finding a package imports it, so a name from a model folder must not reach just any package.
     if entry_points(group="spacy_models", name=source):
-        places.append(get_package_path(source))
-    for place in places:
+        folders.append(get_package_path(source))
+    for folder in folders:
         # A package keeps its data one level down, in a folder such as en_core_web_sm-3.8.0.
-        for config in (place / "config.cfg", *place.glob("*_*-*/config.cfg")):
+        for config in (folder / "config.cfg", *folder.glob("*_*-*/config.cfg")):
             if config.is_file():
                 return config.parent.resolve()
     return None
@@ -79,7 +93,9 @@ def locate(wanted: Pipeline) -> str:
             return source
     raise BaobianError(
         f"This model needs the spaCy pipeline {wanted}, which is not installed and no longer in {wanted.folder}.\n"
-        f"Run `python -m spacy download {wanted.name}`, or give the pipeline's folder with --parser."
+        f"Run `python -m spacy download {wanted.name}`, or give the pipeline's folder with ",
+        Parameter("parser"),
+        ".",
     )
 
 
@@ -88,7 +104,9 @@ def check_substitute(found: Pipeline, wanted: Pipeline) -> None:
     if found.language != wanted.language:
         raise BaobianError(
             f"This model was trained with {wanted.name}, and {found.name} parses another language.\n"
-            f"Give {wanted.name} with --parser; `python -m spacy download {wanted.name}` installs it."
+            f"Give {wanted.name} with ",
+            Parameter("parser"),
+            f"; `python -m spacy download {wanted.name}` installs it.",
         )
     if str(found) != str(wanted):
         log.warning("This model was trained with %s and is parsing with %s, so its answers may differ.", wanted, found)

@@ -1,5 +1,1 @@
-"""From labelled texts to a model folder."""
-
-from baobian.errors import require_extra
-
-require_extra("train", "Training")
+"""From labelled texts to a model folder. Callers check for the `[train]` extra before they import from here."""

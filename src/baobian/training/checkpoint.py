@@ -10,7 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.files import atomic_write
 from baobian.training.examples import Examples
 
@@ -24,7 +24,7 @@ class EvalResult(msgspec.Struct, frozen=True):
     accuracy: float
 
 
-class Progress(msgspec.Struct):
+class History(msgspec.Struct):
     step: int = 0
     seconds: float = 0.0
     checks: list[EvalResult] = []
@@ -42,7 +42,7 @@ class RunState:
     weights: dict[str, Tensor]  # the trainable parameters themselves
     best: dict[str, Tensor]
     optimiser: torch.optim.Optimizer
-    progress: Progress
+    history: History
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Checkpoint:
         tensors |= {f"best/{name}": tensor for name, tensor in state.best.items()}
         for index, moments in state.optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser/{index}/{name}": tensor for name, tensor in moments.items()}
-        metadata = {"fingerprint": self.fingerprint, "progress": msgspec.json.encode(state.progress).decode()}
+        metadata = {"fingerprint": self.fingerprint, "progress": msgspec.json.encode(state.history).decode()}
         with atomic_write(self.path, force=True) as draft:
             draft.write_bytes(save({name: tensor.detach().cpu().clone() for name, tensor in tensors.items()}, metadata))
 
@@ -71,7 +71,7 @@ class Checkpoint:
             raise self._unusable(f"can't be read ({error})") from error
         if metadata.get("fingerprint") != self.fingerprint:
             raise self._unusable("was made with other data, settings or seed")
-        state.progress = msgspec.json.decode(metadata["progress"], type=Progress)
+        state.history = msgspec.json.decode(metadata["progress"], type=History)
         moments: dict[int, dict[str, Tensor]] = {}
         for key, tensor in tensors.items():
             part, *names = key.split("/")
@@ -83,7 +83,9 @@ class Checkpoint:
 
     def _unusable(self, cause: str) -> BaobianError:
         return BaobianError(
-            f"The checkpoint {self.path} {cause}.\nRepeat the first command with --resume, or delete it to start again."
+            f"The checkpoint {self.path} {cause}.\nGive ",
+            Parameter("resume", True),
+            " the first run's data and options, or delete the file to start again.",
         )
 
 

@@ -1,11 +1,15 @@
 """Where training runs, and in what precision."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from baobian.errors import BaobianError
+from baobian.model.hardware import thread_count
 
 
 def choose_device(name: str | None = None) -> torch.device:
@@ -18,6 +22,19 @@ def choose_device(name: str | None = None) -> torch.device:
     if kind not in usable:
         raise BaobianError(f"Training can't use the device {name!r} here.\nName one of: {', '.join(usable)}.")
     return torch.device(kind, int(os.environ.get("LOCAL_RANK", 0))) if kind == "cuda" else torch.device(kind)
+
+
+@contextmanager
+def limit_threads(threads: int | None) -> Iterator[None]:
+    """Hold torch and the BLAS libraries to `threads`, and by default to a container's limit."""
+    before = torch.get_num_threads()
+    limit = min(before, thread_count(None)) if threads is None else thread_count(threads)
+    torch.set_num_threads(limit)
+    try:
+        with threadpool_limits(limit, user_api="blas"):
+            yield
+    finally:
+        torch.set_num_threads(before)
 
 
 @cache

@@ -10,7 +10,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.model.hardware import open_session
 from baobian.nn.classifier import TextNetwork
 from baobian.text.tokeniser import TokenIds
@@ -57,7 +57,9 @@ def export_graph(model: TextNetwork, samples: Sequence[TokenIds], window: int) -
     if not (gap <= _TOLERANCE or _largest_gap(model, stored.getvalue(), _probes(samples[::-1], window)) <= _TOLERANCE):
         raise BaobianError(
             f"The exported graph's probabilities differ from torch's by {gap:.1e}.\n"
-            "Install the versions in constraints.txt, and repeat the command with --resume."
+            "Install the versions in constraints.txt, and train again with ",
+            Parameter("resume", True),
+            ".",
         )
     return onnx.load_from_string(stored.getvalue())
 

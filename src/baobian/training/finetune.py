@@ -6,19 +6,22 @@ from typing import Any
 import msgspec
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.model.folder import BUNDLED_NAMES, load_tokeniser, open_folder
 from baobian.model.manifest import Manifest
 from baobian.nn.pretrained import Pretrained, strip_ends
 from baobian.tables.labels import LabelSet
 from baobian.text.subwords import SubwordTokeniser
+from baobian.text.tokeniser import TokenIds
+from baobian.training.examples import pad
 from baobian.training.export import load_weights
 from baobian.training.prepare import TrainingSetup, build_network
 from baobian.training.recipe import Recipe, load_recipe
 
 _HUB = "hf:"
+_MAX_STATE_ERROR = 1e-4  # relative; rounding alone gives about 1e-6
 
 
 def stored_recipe(source: str) -> Recipe:
@@ -32,7 +35,13 @@ def stored_recipe(source: str) -> Recipe:
 
 def require_architecture(source: str, wanted: str) -> None:
     if (own := stored_recipe(source).architecture) != wanted:
-        raise BaobianError(f"The architecture of {source} is {own}, not {wanted}.\nLeave out --arch or --from.")
+        raise BaobianError(
+            f"The architecture of {source} is {own}, not {wanted}.\nLeave out ",
+            Parameter("arch"),
+            " or ",
+            Parameter("from_"),
+            ".",
+        )
 
 
 def start_from(source: str, recipe: Recipe, labels: LabelSet, *, seed: int, parser: str | None = None) -> TrainingSetup:
@@ -71,12 +80,12 @@ def _from_folder(source: str, recipe: Recipe, labels: LabelSet, parser: str | No
 
 @torch.no_grad()
 def _adapt_head(old: nn.Linear, old_labels: LabelSet, labels: LabelSet) -> nn.Linear:
-    """Give each new label the old head's view of its polarity or, where labels have no order, of its name."""
+    """Interpolate each new label's row at its polarity. Where labels have no order, take the row of the same name."""
     if labels.polarities and old_labels.polarities:
-        shares = [np.interp(labels.polarities, old_labels.polarities, one) for one in np.eye(old.out_features)]
+        weights = [np.interp(labels.polarities, old_labels.polarities, one) for one in np.eye(old.out_features)]
     else:
-        shares = [np.array(labels.names) == name for name in old_labels.names]
-    mix = torch.tensor(np.array(shares).T, dtype=torch.float32)  # (labels, old labels)
+        weights = [np.array(labels.names) == name for name in old_labels.names]
+    mix = torch.tensor(np.array(weights).T, dtype=torch.float32)  # (labels, old labels)
     head = nn.Linear(old.in_features, len(labels.names))
     head.weight.copy_(mix @ old.weight)
     head.bias.copy_(mix @ old.bias)
@@ -90,7 +99,9 @@ def _from_encoder(name: str, recipe: Recipe, n_labels: int) -> TrainingSetup:
         raise BaobianError(f"{name} is not an encoder of BERT's kind.\nName one such as hf:FacebookAI/roberta-base.")
     if recipe.training.window + 4 > body.config.max_position_embeddings:  # two marks, and RoBERTa's offset of two
         longest = body.config.max_position_embeddings - 4
-        raise BaobianError(f"{name} reads at most {longest} tokens at a time.\nAdd --set window={longest}.")
+        raise BaobianError(
+            f"{name} reads at most {longest} tokens at a time.\nAdd ", Parameter("settings", {"window": longest}), "."
+        )
 
     table = body.get_input_embeddings().weight.detach()
     embedding = msgspec.structs.replace(recipe.embedding, width=table.size(1))
@@ -101,11 +112,37 @@ def _from_encoder(name: str, recipe: Recipe, n_labels: int) -> TrainingSetup:
     recipe = _with_config(msgspec.structs.replace(recipe, text=text, embedding=embedding), config)
     tokeniser = SubwordTokeniser(text, pieces.backend_tokenizer.to_str())
 
+    texts = _probe_texts(tokeniser.sizes["words"], recipe.training.window, body.config.pad_token_id)
+    with torch.no_grad():
+        expected = [body(torch.tensor([[marks[0], *ids[:, 0], marks[1]]])).last_hidden_state[0, 1:-1] for ids in texts]
     model: Any = build_network(recipe, tokeniser.sizes, n_labels)
     model.embed.words.weight.data.copy_(table[: tokeniser.sizes["words"]])
     model.encode.marks.data.copy_(table[marks])
     model.encode.body.load_state_dict(strip_ends(body).state_dict())
+    if not _reproduces(model, texts, expected):
+        raise BaobianError(
+            f"{name} ({body.config.model_type}) can't be fine-tuned here: our copy of it would compute other states "
+            "than the original.\nName an encoder with BERT's plain attention, such as hf:FacebookAI/roberta-base."
+        )
     return TrainingSetup(recipe, tokeniser, model, [f"Started from the encoder {Path(name).name}."])
+
+
+def _probe_texts(n_pieces: int, window: int, padding: int | None) -> list[TokenIds]:
+    """A whole window, which shows up local attention, and a short text that is padded beside it."""
+    pieces = np.flatnonzero(np.arange(n_pieces) != padding).astype(np.int32)  # RoBERTa gives padding no position
+    return [np.random.default_rng(0).choice(pieces, (length, 1)) for length in (window, min(window, 5))]
+
+
+@torch.no_grad()
+def _reproduces(model: Any, texts: list[TokenIds], expected: list[Tensor]) -> bool:
+    """We pass an encoder our own attention mask, which DeBERTa misreads and which replaces ModernBERT's sliding one."""
+    tokens, mask = pad(texts)
+    try:
+        states = model.eval().encode(model.embed(tokens), mask)[mask]
+    except (RuntimeError, TypeError, ValueError):  # it takes a mask of another shape or type
+        return False
+    original = torch.cat(expected)
+    return bool((states - original).norm() <= _MAX_STATE_ERROR * original.norm())
 
 
 def _download(name: str) -> tuple[Any, Any]:

@@ -14,10 +14,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.nn.classifier import TextNetwork
+from baobian.progress import Progress
 from baobian.training import processes
-from baobian.training.checkpoint import Checkpoint, EvalResult, Progress, RunState, fingerprint
+from baobian.training.checkpoint import Checkpoint, EvalResult, History, RunState, fingerprint
 from baobian.training.devices import choose_device, has_bfloat16
 from baobian.training.examples import Batch, Examples, Indices
 from baobian.training.recipe import LoopSettings, Recipe
@@ -38,14 +39,15 @@ def fit(
     seed: int,
     checkpoint: Path | None = None,
     device: torch.device | None = None,
+    progress: Progress | None = None,
 ) -> list[EvalResult]:
     """Train `model`, and leave it on the CPU with the weights that did best on `dev`.
 
     If `checkpoint` exists, the run goes on from it, to the same result as one that was never stopped.
-    Several processes share out each batch, so a recipe means the same for any number of them.
+    Several processes split each batch, so a recipe means the same for any number of them.
     """
     saved = Checkpoint(checkpoint, fingerprint((recipe, seed), train, dev)) if checkpoint else None
-    return _Run(model, recipe.training, train, dev, seed, saved, device or choose_device()).finish()
+    return _Run(model, recipe.training, train, dev, seed, saved, device or choose_device()).finish(progress)
 
 
 class _Run:
@@ -66,43 +68,47 @@ class _Run:
         self.total_steps = self.epoch_steps * settings.epochs
         weights: dict[str, Tensor] = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
         best = {name: weight.detach().clone() for name, weight in weights.items()}
-        self.state = RunState(weights, best, _optimiser(weights, settings), Progress())
+        self.state = RunState(weights, best, _optimiser(weights, settings), History())
         self.reported_at = self.saved_at = time.monotonic()
         if checkpoint and checkpoint.path.exists():
             checkpoint.restore(self.state)
-            logger.info("Resuming at step %d of %d.", self.state.progress.step, self.total_steps)
+            logger.info("Resuming at step %d of %d.", self.state.history.step, self.total_steps)
         # Else a process that could not see the checkpoint would wait for ever on steps that the others skip.
-        step = self.state.progress.step
+        step = self.state.history.step
         if processes.summed(torch.tensor([step], device=device)).item() != step * processes.count():
             raise BaobianError("Only some processes found the checkpoint.\nWrite to a folder that all machines share.")
 
-    def finish(self) -> list[EvalResult]:
-        progress = self.state.progress
-        for rows in islice(self._batches(), progress.step, None):
-            if progress.checks and progress.checks_since_best >= self.settings.patience:
+    def finish(self, progress: Progress | None) -> list[EvalResult]:
+        history = self.state.history
+        for rows in islice(self._batches(), history.step, None):
+            if history.checks and history.checks_since_best >= self.settings.patience:
                 logger.info("Stopping early: the last %d checks brought no gain.", self.settings.patience)
                 break
             self._step(rows)
-            if self._check_is_due():
-                self._check()
+            if progress:
+                progress(history.step, self.total_steps)
+            if self._evaluation_is_due():
+                self._evaluate()
             elif time.monotonic() - self.reported_at > _REPORT_SECONDS:
                 self._report("training")
             if time.monotonic() - self.saved_at > _SAVE_SECONDS:
                 self._save()
+        if progress and history.step < self.total_steps:
+            progress(self.total_steps, self.total_steps)
         self.model.load_state_dict(self.state.best, strict=False)
         self.model.cpu().eval()
-        return progress.checks
+        return history.checks
 
     def _batches(self) -> Iterator[Indices]:
         for epoch in range(self.settings.epochs):
             yield from self.train.shuffled_batches(self.settings.batch_size, np.random.default_rng([self.seed, epoch]))
 
     def _step(self, rows: Indices) -> None:
-        started, optimiser, progress = time.perf_counter(), self.state.optimiser, self.state.progress
+        started, optimiser, history = time.perf_counter(), self.state.optimiser, self.state.history
         rank, n_processes = processes.rank(), processes.count()
-        torch.manual_seed(int(np.random.SeedSequence([self.seed, progress.step]).generate_state(n_processes)[rank]))
+        torch.manual_seed(int(np.random.SeedSequence([self.seed, history.step]).generate_state(n_processes)[rank]))
         for group in optimiser.param_groups:
-            group["lr"] = group["peak_lr"] * _schedule(progress.step, self.total_steps, self.settings.warmup)
+            group["lr"] = group["peak_lr"] * _schedule(history.step, self.total_steps, self.settings.warmup)
         own = rows[rank::n_processes]
         # A process with no rows must still take part in the step. Its loss counts for nothing.
         batch = self.train.batch(own if len(own) else rows[:1], self.settings.window, self.device)
@@ -111,11 +117,15 @@ class _Run:
         loss = functional.cross_entropy(logits, batch.targets, label_smoothing=self.settings.label_smoothing)
         (loss * (n_processes * len(own) / len(rows))).backward()  # type: ignore[no-untyped-call]
         if not torch.nn.utils.clip_grad_norm_(self.state.weights.values(), _MAX_GRADIENT_NORM).isfinite():
-            raise BaobianError("Training diverged: the loss is not a number.\nLower it with --set learning_rate=...")
+            raise BaobianError(
+                "Training diverged: the loss is not a number.\nLower the learning rate, as with ",
+                Parameter("settings", {"learning_rate": self.settings.learning_rate / 10}),
+                ".",
+            )
         optimiser.step()
         optimiser.zero_grad()
-        progress.step += 1
-        progress.seconds += time.perf_counter() - started
+        history.step += 1
+        history.seconds += time.perf_counter() - started
 
     def _logits(self, model: nn.Module, batch: Batch) -> Tensor:
         with self._autocast():
@@ -123,42 +133,44 @@ class _Run:
         return logits.float() + batch.offsets
 
     def _autocast(self) -> AbstractContextManager[object]:
-        halved = self.settings.precision == "bfloat16" and has_bfloat16(self.device)
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=halved)
+        enabled = self.settings.precision == "bfloat16" and has_bfloat16(self.device)
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=enabled)
 
-    def _check_is_due(self) -> bool:
-        step, checks = self.state.progress.step, self.settings.checks_per_epoch
+    def _evaluation_is_due(self) -> bool:
+        step, checks = self.state.history.step, self.settings.checks_per_epoch
         return step * checks // self.epoch_steps > (step - 1) * checks // self.epoch_steps
 
     @torch.no_grad()
-    def _check(self) -> None:
+    def _evaluate(self) -> None:
         self.model.eval()
-        loss = right = 0.0
+        loss = correct = 0.0
         own = np.arange(processes.rank(), len(self.dev), processes.count())
         for rows in self.dev.sorted_batches(self.settings.batch_size, own):
             batch = self.dev.batch(rows, self.settings.window, self.device)
             logits = self._logits(self.model, batch)
             loss += functional.cross_entropy(logits, batch.targets, reduction="sum").item()
-            right += (logits.argmax(dim=1) == batch.targets.argmax(dim=1)).sum().item()
+            correct += (logits.argmax(dim=1) == batch.targets.argmax(dim=1)).sum().item()
         if processes.count() > 1:
-            loss, right = processes.summed(
-                torch.tensor([loss, right], dtype=torch.float64, device=self.device)
+            loss, correct = processes.summed(
+                torch.tensor([loss, correct], dtype=torch.float64, device=self.device)
             ).tolist()
-        progress = self.state.progress
+        history = self.state.history
         check = EvalResult(
-            progress.step / self.epoch_steps, progress.seconds, loss / len(self.dev), right / len(self.dev)
+            history.step / self.epoch_steps, history.seconds, loss / len(self.dev), correct / len(self.dev)
         )
-        progress.checks.append(check)
-        if progress.checks_since_best == 0:
+        history.checks.append(check)
+        if history.checks_since_best == 0:
             for name, weight in self.state.weights.items():
                 self.state.best[name].copy_(weight)
         self._save()
         self._report(f"dev accuracy {check.accuracy:.1%}, loss {check.loss:.3f}")
 
-    def _report(self, news: str) -> None:
-        progress = self.state.progress
-        left = timedelta(seconds=round(progress.seconds / progress.step * (self.total_steps - progress.step)))
-        logger.info("Epoch %.2f of %d: %s; %s left", progress.step / self.epoch_steps, self.settings.epochs, news, left)
+    def _report(self, status: str) -> None:
+        history = self.state.history
+        left = timedelta(seconds=round(history.seconds / history.step * (self.total_steps - history.step)))
+        logger.info(
+            "Epoch %.2f of %d: %s; %s left", history.step / self.epoch_steps, self.settings.epochs, status, left
+        )
         self.reported_at = time.monotonic()
 
     def _save(self) -> None:
@@ -172,7 +184,7 @@ def _optimiser(weights: dict[str, Tensor], settings: LoopSettings) -> torch.opti
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, weight in weights.items():
         rate = head_rate if name.startswith("classify.") else settings.learning_rate
-        decay = settings.weight_decay if weight.dim() > 1 else 0.0  # biases and norms are spared
+        decay = settings.weight_decay if weight.dim() > 1 else 0.0  # biases and norms get no decay
         groups.setdefault((rate, decay), []).append(weight)
     return torch.optim.AdamW(
         [{"params": group, "peak_lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
@@ -181,6 +193,6 @@ def _optimiser(weights: dict[str, Tensor], settings: LoopSettings) -> torch.opti
 
 
 def _schedule(step: int, total_steps: int, warmup: float) -> float:
-    """The share of the peak learning rate: up in a line, then down in a line."""
-    rise = math.ceil(warmup * total_steps)
-    return (step + 1) / rise if step < rise else (total_steps - step) / (total_steps - rise)
+    """The fraction of the peak learning rate: linear warmup, then linear decay."""
+    warmup_steps = math.ceil(warmup * total_steps)
+    return (step + 1) / warmup_steps if step < warmup_steps else (total_steps - step) / (total_steps - warmup_steps)

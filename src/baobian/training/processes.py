@@ -30,6 +30,11 @@ def rank() -> int:
     return distributed.get_rank() if distributed.is_initialized() else 0
 
 
+def is_main() -> bool:
+    """Whether this process is the one that writes and prints. Unlike `rank`, it holds outside `joined` too."""
+    return int(os.environ.get("WORLD_SIZE", 1)) == 1 or os.environ.get("RANK") == "0"
+
+
 def count() -> int:
     return distributed.get_world_size() if distributed.is_initialized() else 1
 

@@ -1,14 +1,15 @@
 """Recipes: every choice that makes a model, in TOML. docs/training.md lists the keys."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
+import numpy as np
 from msgspec import Meta, Struct
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.nn.architectures import AnyArchitecture
 from baobian.nn.classifier import Architecture, Count, Rate
 from baobian.text.settings import TextSettings
@@ -67,33 +68,26 @@ def load_recipe(name: str | None = None, *, architecture: str | None = None) -> 
         tables = _merge(_read(architecture), tables)
     recipe = _convert(tables, f"The recipe {name}")
     if architecture not in (None, recipe.architecture):
-        raise BaobianError(f"The recipe {name} is for {recipe.architecture}, not {architecture}.\nLeave out --arch.")
+        raise BaobianError(
+            f"The recipe {name} is for {recipe.architecture}, not {architecture}.\nLeave out ", Parameter("arch"), "."
+        )
     return recipe
 
 
-def with_settings(recipe: Recipe, settings: Iterable[str]) -> Recipe:
-    """Apply `KEY=VALUE` pairs. A key needs its table's name, as in `network.width`, only where two tables have it."""
+def with_settings(recipe: Recipe, settings: Mapping[str, object]) -> Recipe:
+    """Change some keys. A key needs its table's name, as in `network.width`, only where two tables have it."""
     tables: Tables = msgspec.to_builtins(recipe)
     keys = [f"{name}.{key}" for name, table in tables.items() if isinstance(table, dict) for key in table]
-    for setting in settings:
-        key, equals, value = (part.strip() for part in setting.partition("="))
+    for key, value in settings.items():
         matches = [full for full in keys if key.replace("-", "_") in (full, full.partition(".")[2])]
-        if not equals or len(matches) != 1:
+        if len(matches) != 1:
             raise BaobianError(
-                f'--set cannot read "{setting}".\n'
-                f"Write KEY=VALUE, with one of these keys: {', '.join(matches or keys)}."
+                Parameter("settings"), f' cannot use the key "{key}".\nName one of these: {", ".join(matches or keys)}.'
             )
         table, _, field = matches[0].partition(".")
-        tables[table][field] = _parse_value(value)
-    return _convert(tables, "A value given to --set", strict=False)
-
-
-def _parse_value(text: str) -> object:
-    """A number, `true`, `null` or a list as in JSON; anything else is a word."""
-    try:
-        return msgspec.json.decode(text)
-    except msgspec.DecodeError:
-        return text
+        # A grid made by numpy holds numpy's own numbers.
+        tables[table][field] = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    return _convert(tables, "A value given to ", Parameter("settings"), strict=False)
 
 
 def _read(name: str, extended_by: tuple[Path, ...] = ()) -> dict[str, Any]:
@@ -124,11 +118,14 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _convert(tables: dict[str, Any], subject: str, *, strict: bool = True) -> Recipe:
+def _convert(tables: dict[str, Any], *subject: str | Parameter, strict: bool = True) -> Recipe:
     try:
         return msgspec.convert(tables, Recipe, strict=strict)
     except msgspec.ValidationError as error:
         raise BaobianError(
-            f"{subject} is wrong: {str(error).replace('$.', '')}.\n"
-            "docs/training.md lists the keys. A recipe that names no architecture needs --arch or `extends`."
+            *subject,
+            f" is wrong: {str(error).replace('$.', '')}.\n"
+            "docs/training.md lists the keys. A recipe that names no architecture needs ",
+            Parameter("arch"),
+            " or `extends`.",
         ) from error

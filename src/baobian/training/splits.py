@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.reviews import LabelledTexts
 from baobian.text.normalise import normalise
 from baobian.text.settings import TextSettings
@@ -28,7 +28,9 @@ def split_off_dev(data: LabelledTexts, seed: int) -> tuple[LabelledTexts, Labell
     if not is_dev.any():
         raise BaobianError(
             "No label has two different texts, so none can be set aside to check the training.\n"
-            "Add more rows, or give a second file with --dev."
+            "Add more rows, or give a second table with ",
+            Parameter("dev"),
+            ".",
         )
     return select(data, np.flatnonzero(~is_dev)), select(data, np.flatnonzero(is_dev))
 

@@ -1,7 +1,6 @@
-"""Train, export and calibrate: from a start to the contents of a model folder."""
+"""Train, export and calibrate: from labelled texts to the contents of a model folder."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -11,10 +10,13 @@ import numpy as np
 from msgspec.structs import replace
 
 import baobian
+from baobian.errors import Parameter
 from baobian.formatting import pluralize
 from baobian.metrics import Scores, measure
-from baobian.model.manifest import Blend, Manifest, Network, Provenance
+from baobian.model.hardware import RUNTIME_VERSION
+from baobian.model.manifest import Blend, Figures, Manifest, Network, Provenance
 from baobian.model.runtime import Graph, Matrix, blended, softmax
+from baobian.progress import Progress
 from baobian.reviews import LabelledTexts
 from baobian.text.intake import MAX_CHARACTERS
 from baobian.text.languages import training_languages
@@ -23,7 +25,8 @@ from baobian.text.tokeniser import Tokeniser
 from baobian.training import processes
 from baobian.training.calibration import fit_temperature, uncertainty_threshold
 from baobian.training.checkpoint import EvalResult
-from baobian.training.devices import choose_device
+from baobian.training.config import TrainConfig, set_up
+from baobian.training.devices import choose_device, limit_threads
 from baobian.training.examples import Examples
 from baobian.training.export import export_graph
 from baobian.training.loop import fit
@@ -31,98 +34,160 @@ from baobian.training.ngrams import fit_ngrams
 from baobian.training.prepare import TrainingSetup
 from baobian.training.quantise import quantise
 from baobian.training.recipe import Recipe
+from baobian.training.splits import split_off_dev
+from baobian.training.tfidf import Tfidf
 
 logger = logging.getLogger(__name__)
 
 _GRAPH, _NGRAMS = "model.onnx", "ngrams.onnx"
-_LIBRARIES = ("torch", "transformers", "onnx", "onnxruntime", "tokenizers", "rjieba", "opencc")
+_BASELINE = "dev, TF-IDF baseline"
+_MAX_SHORTFALL = 0.05  # in accuracy against the baseline, before a warning
+_LIBRARIES = ("torch", "transformers", "onnx", "tokenizers", "rjieba", "opencc")
 
 
 @dataclass(frozen=True)
-class Trained:
-    """What `write_folder` takes, with the run's curve and its calibrated scores on dev."""
+class TrainedModel:
+    """What `write_folder` takes, with the run's dev curve and the network's size."""
 
     manifest: Manifest
     files: dict[str, bytes]
     checks: list[EvalResult]
-    scores: Scores
+    n_parameters: int
 
 
 def train_model(
-    start: TrainingSetup,
+    config: TrainConfig,
     train: LabelledTexts,
-    dev: LabelledTexts,
+    dev: LabelledTexts | None = None,
     *,
-    seed: int,
-    data: Sequence[str] = (),
+    file_names: tuple[str | None, str | None] = (None, None),
+    with_baseline: bool = False,
     checkpoint: Path | None = None,
-    device: str | None = None,
-) -> Trained:
-    """`data` describes the texts, for the card. Under torchrun, every process but the first exits after the loop."""
-    recipe, tokeniser, settings = start.recipe, start.tokeniser, start.recipe.training
-    train_examples, dev_examples = encode(train, tokeniser), encode(dev, tokeniser)
-    for origin in start.origins:
-        logger.info(origin)
-    logger.info(
-        f"Training {recipe.architecture} on {pluralize(len(train.texts), 'row')} for up to "
-        f"{pluralize(settings.epochs, 'epoch')}, in batches of {settings.batch_size}, "
-        f"and checking on {len(dev.texts):,}."
-    )
-    chosen = choose_device(device)
-    with processes.joined(chosen):
-        checks = fit(start.model, recipe, train_examples, dev_examples, seed=seed, checkpoint=checkpoint, device=chosen)
-        if processes.rank() > 0:
-            raise SystemExit(0)
+    progress: Progress | None = None,
+) -> TrainedModel:
+    """Every entry point trains through this. Under torchrun, each process returns the same model.
 
-    logger.info("Exporting and calibrating.")
-    graph, network = export_graph(start.model, dev_examples.ids, settings.window), describe(recipe, _GRAPH)
-    figures = {}
-    if settings.weights != "float32":
-        floats = Graph(graph.SerializeToString(), replace(network, batched=True))
-        float_logits = floats.logits(dev_examples.ids)
-        quantise(graph, integer_products=settings.weights == "int8")
-    files = {_GRAPH: graph.SerializeToString(), **tokeniser.files()}
-    logits = Graph(files[_GRAPH], network).logits(dev_examples.ids)
-    temperature = fit_temperature(logits, dev.targets)
-    scores = measure(softmax(logits / temperature), dev.targets)
-    figures["dev"] = headline(scores)
-    if settings.weights != "float32":
-        figures["dev, before int8"] = headline(measure(softmax(float_logits / temperature), dev.targets))
+    Args:
+        dev: By default, it is split off `train`.
+        file_names: Those of `train` and `dev`, for the card.
+        with_baseline: Also measure TF-IDF on `dev`, for the card.
+    """
+    seed, device, dev_rows = int(config.seed), choose_device(config.device), "rows" if dev else "others"
+    train, dev = (train, dev) if dev else split_off_dev(train, seed)
+    of_train, of_dev = (f" of {name}" if name else "" for name in file_names)
+    sources = [
+        f"Trained on {len(train.texts):,} rows{of_train}.",
+        f"Checked and calibrated on {len(dev.texts):,} {dev_rows}{of_dev}.",
+    ]
+    with limit_threads(config.threads):
+        setup = set_up(config, train)
+        recipe, tokeniser = setup.recipe, setup.tokeniser
+        train_examples, dev_examples = encode(train, tokeniser), encode(dev, tokeniser)
+        _announce(setup, train, dev)
+        with processes.joined(device):
+            checks = fit(
+                setup.model,
+                recipe,
+                train_examples,
+                dev_examples,
+                seed=seed,
+                checkpoint=checkpoint,
+                device=device,
+                progress=progress,
+            )
 
+        logger.info("Exporting and calibrating.")
+        network, graph, probabilities = _export(setup, dev_examples, config.threads)
+        networks, files, blend = {"model": network}, {_GRAPH: graph, **tokeniser.files()}, None
+        if setup.with_ngrams:
+            ngrams = fit_ngrams(train_examples, tokeniser)
+            if weighted := _weigh_ngrams(ngrams, probabilities, dev_examples, config.threads):
+                networks["ngrams"], blend = weighted
+                files[_NGRAMS] = ngrams
+        if with_baseline:
+            _add_baseline((blend or network).scores, config, train, dev)
+
+    languages = training_languages([tokeniser.normalise(text) for text in train.texts]) | setup.languages
     manifest = Manifest(
         labels=train.labels.names,
         polarities=train.labels.polarities,
         text=recipe.text,
-        languages=tuple(sorted(training_languages(list(map(tokeniser.normalise, train.texts))) | start.languages)),
+        languages=tuple(sorted(languages)),
         parser=tokeniser.pipeline if isinstance(tokeniser, ParsedTokeniser) else None,
-        networks={"model": replace(network, temperature=temperature, scores=figures)},
+        networks=networks,
+        blend=blend,
         uncertain_below=uncertainty_threshold(len(train.labels.names)),
-        provenance=Provenance(data=[*data, *start.origins], seed=seed, libraries=library_versions()),
+        provenance=Provenance(data=[*sources, *setup.origins], seed=seed, libraries=library_versions()),
     )
-    trained = Trained(manifest, files, checks, scores)
-    if start.with_ngrams:
-        return _with_ngrams(trained, softmax(logits / temperature), fit_ngrams(train_examples, tokeniser), dev_examples)
-    return trained
+    return TrainedModel(manifest, files, checks, sum(weight.numel() for weight in setup.model.parameters()))
 
 
-def _with_ngrams(alone: Trained, answers: Matrix, ngrams: bytes, dev: Examples) -> Trained:
-    """Give the linear model the say that makes dev's labels likeliest, which may be none."""
+def dev_scores(manifest: Manifest) -> tuple[dict[str, float], dict[str, float]]:
+    """The model's figures and the baseline's, as `train_model` recorded them."""
+    scores = (manifest.blend or manifest.networks["model"]).scores
+    return scores["dev"], scores[_BASELINE]
+
+
+def _announce(setup: TrainingSetup, train: LabelledTexts, dev: LabelledTexts) -> None:
+    settings = setup.recipe.training
+    for origin in setup.origins:
+        logger.info(origin)
+    logger.info(
+        f"Training {setup.recipe.architecture} on {pluralize(len(train.texts), 'row')} for up to "
+        f"{pluralize(settings.epochs, 'epoch')}, in batches of {settings.batch_size}, "
+        f"and checking on {len(dev.texts):,}."
+    )
+
+
+def _export(setup: TrainingSetup, dev: Examples, threads: int | None) -> tuple[Network, bytes, Matrix]:
+    """The calibrated manifest entry, the graph as it is stored, and its probabilities on `dev`."""
+    settings, network, targets = setup.recipe.training, describe(setup.recipe, _GRAPH), dev.targets.argmax(axis=1)
+    graph, unquantised = export_graph(setup.model, dev.ids, settings.window), {}
+    if settings.weights != "float32":
+        floats = Graph(graph.SerializeToString(), replace(network, batched=True))
+        unquantised["dev, before int8"] = floats.logits(dev.ids, threads)
+        quantise(graph, integer_products=settings.weights == "int8")
+    stored = graph.SerializeToString()
+    logits = Graph(stored, network).logits(dev.ids, threads)
+    temperature = fit_temperature(logits, targets)
+    scores = {
+        name: headline(measure(softmax(each / temperature), targets))
+        for name, each in ({"dev": logits} | unquantised).items()
+    }
+    return replace(network, temperature=temperature, scores=scores), stored, softmax(logits / temperature)
+
+
+def _weigh_ngrams(ngrams: bytes, neural: Matrix, dev: Examples, threads: int | None) -> tuple[Network, Blend] | None:
+    """Give the linear model the ensemble weight with the lowest dev loss. None if the network does best alone."""
     network = Network(graph=_NGRAMS, architecture="ngrams", recipe={}, window=MAX_CHARACTERS)
-    targets, logits = dev.targets.argmax(axis=1), Graph(ngrams, network).logits(dev.ids)
+    targets, logits = dev.targets.argmax(axis=1), Graph(ngrams, network).logits(dev.ids, threads)
     temperature = fit_temperature(logits, targets)
     linear, lengths = softmax(logits / temperature), [len(ids) for ids in dev.ids]
-    blends = [Blend(first="ngrams", second="model", sure=1, unsure=0.999, share=share / 10) for share in range(3, 10)]
-    mixes = [blended(linear, answers, lengths, blend) for blend in blends]
-    best = int(np.argmax([np.log((mix * dev.targets).sum(axis=1) + 1e-12).sum() for mix in [answers, *mixes]])) - 1
-    if best < 0:
-        return alone
-    logger.info(
-        "Blending in a linear model of words and their pairs, with %.0f%% of the say.", 100 - 100 * blends[best].share
+
+    def loss(probabilities: Matrix) -> float:
+        return float(-np.log((probabilities * dev.targets).sum(axis=1) + 1e-12).sum())
+
+    blends = [Blend(first="ngrams", second="model", sure=1, unsure=0.999, share=tenths / 10) for tenths in range(3, 10)]
+    best = min(blends, key=lambda blend: loss(blended(linear, neural, lengths, blend)))
+    ensemble = blended(linear, neural, lengths, best)
+    if loss(ensemble) >= loss(neural):
+        return None
+    logger.info("Adding a linear model of words and their pairs, with a weight of %.0f%%.", 100 - 100 * best.share)
+    return (
+        replace(network, temperature=temperature, scores={"dev": headline(measure(linear, targets))}),
+        replace(best, scores={"dev": headline(measure(ensemble, targets))}),
     )
-    scores, own = measure(mixes[best], targets), {"dev": headline(measure(linear, targets))}
-    networks = alone.manifest.networks | {"ngrams": replace(network, temperature=temperature, scores=own)}
-    manifest = replace(alone.manifest, networks=networks, blend=replace(blends[best], scores={"dev": headline(scores)}))
-    return Trained(manifest, alone.files | {_NGRAMS: ngrams}, alone.checks, scores)
+
+
+def _add_baseline(scores: Figures, config: TrainConfig, train: LabelledTexts, dev: LabelledTexts) -> None:
+    scores[_BASELINE] = headline(measure(Tfidf(train).probabilities(dev.texts), dev.targets))
+    if scores["dev"]["accuracy"] >= scores[_BASELINE]["accuracy"] - _MAX_SHORTFALL:
+        return
+    warning = "This model did clearly worse than TF-IDF, so don't rely on it yet. Label more rows"
+    if config.architecture or config.recipe:
+        logger.warning(f"{warning}, or leave out %s and %s to fine-tune.", Parameter("arch"), Parameter("recipe"))
+    else:
+        logger.warning(f"{warning}.")
 
 
 def encode(data: LabelledTexts, tokeniser: Tokeniser) -> Examples:
@@ -146,4 +211,5 @@ def headline(scores: Scores) -> dict[str, float]:
 
 
 def library_versions() -> dict[str, str]:
-    return {"baobian": baobian.__version__} | {name: version(name) for name in _LIBRARIES}
+    own = {"baobian": baobian.__version__, "onnxruntime": RUNTIME_VERSION}
+    return own | {name: version(name) for name in _LIBRARIES}

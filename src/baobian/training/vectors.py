@@ -11,14 +11,14 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.text.pipelines import open_pipeline
 
 Vectors = NDArray[np.float32]  # (words, width)
 Row = tuple[int, bytes]  # a line's number, and its numbers still as text
 T = TypeVar("T")
 
-_LARGEST = float(np.finfo(np.float32).max)
+_MAX_FLOAT = float(np.finfo(np.float32).max)
 
 
 def pretrained_vectors(source: str, words: Sequence[str]) -> tuple[Vectors, NDArray[np.bool_]]:
@@ -29,7 +29,9 @@ def pretrained_vectors(source: str, words: Sequence[str]) -> tuple[Vectors, NDAr
     elif path.is_dir() or source.isidentifier():
         known = _from_pipeline(source, words)
     else:
-        raise BaobianError(f"There is no file {source}.\nGive --vectors a word2vec or GloVe text file, or a pipeline.")
+        raise BaobianError(
+            f"There is no file {source}.\nGive ", Parameter("vectors"), " a word2vec or GloVe text file, or a pipeline."
+        )
     if not known:
         raise BaobianError(
             f"{source} has a vector for none of the training words.\n"
@@ -113,7 +115,7 @@ def _numbers(path: Path, number: int, values: bytes) -> Vectors:
 
 def _is_number(field: bytes) -> bool:
     try:
-        return abs(float(field)) <= _LARGEST
+        return abs(float(field)) <= _MAX_FLOAT
     except ValueError:
         return False
 

@@ -40,7 +40,7 @@ class SamfSettings(Architecture, frozen=True):
         if "relations" not in embedding.sizes:
             raise BaobianError(
                 "A SAMF network reads tags and dependency relations, which only the `parsed` tokeniser gives.\n"
-                "Add --set text.tokeniser=parsed, or start from the recipe samf-bilstm."
+                'Set text.tokeniser to "parsed", or start from the recipe samf-bilstm.'
             )
         sizes = {**embedding.sizes, "positions": self.sentence_length}
         return SentenceEncoder(

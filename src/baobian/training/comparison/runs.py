@@ -1,4 +1,4 @@
-"""One run of a comparison: train one entry on one split, and measure it."""
+"""One run of a comparison: train one model on one split, and measure it."""
 
 import sys
 import time
@@ -13,10 +13,12 @@ from baobian.analyzer import Analyzer
 from baobian.model.folder import write_folder
 from baobian.reviews import LabelledTexts
 from baobian.training.checkpoint import EvalResult
-from baobian.training.plan import TrainConfig, begin
+from baobian.training.config import TrainConfig
+from baobian.training.devices import limit_threads
 from baobian.training.tfidf import Tfidf
 from baobian.training.train import train_model
 
+TFIDF = "TF-IDF"
 UNSCORED = -1
 
 
@@ -27,7 +29,7 @@ class Split:
     test: LabelledTexts
 
 
-class Result(Struct, frozen=True):
+class RunResult(Struct, frozen=True):
     """`predicted` holds a label's index, or `UNSCORED`, for each test row."""
 
     predicted: list[int]
@@ -38,33 +40,36 @@ class Result(Struct, frozen=True):
     texts_per_second: float
 
 
-def run(plan: TrainConfig | None, split: Split, folder: Path) -> Result:
-    """With no plan, TF-IDF. Each run needs a process of its own, or its peak memory would be an earlier run's."""
-    return _run_tfidf(split) if plan is None else _run_network(plan, split, folder)
+def run(config: TrainConfig, split: Split, folder: Path, on_step: Callable[[], object]) -> RunResult:
+    """Train and measure a network, which is kept in `folder`, or the TF-IDF baseline."""
+    if config.architecture == TFIDF:
+        with limit_threads(config.threads):
+            return _run_tfidf(split)
+    return _run_network(config, split, folder, on_step)
 
 
-def _run_tfidf(split: Split) -> Result:
+def _run_tfidf(split: Split) -> RunResult:
     started = time.perf_counter()
     model = Tfidf(split.train)
     seconds, peak = time.perf_counter() - started, _peak_megabytes()
     predicted, speed = _timed(lambda texts: model.probabilities(texts).argmax(axis=1).tolist(), split.test.texts)
     accuracy = float(np.mean(model.probabilities(split.dev.texts).argmax(axis=1) == split.dev.targets))
-    return Result(predicted, [EvalResult(0, seconds, 0, accuracy)], seconds, peak, model.n_parameters, speed)
+    return RunResult(predicted, [EvalResult(0, seconds, 0, accuracy)], seconds, peak, model.n_parameters, speed)
 
 
-def _run_network(plan: TrainConfig, split: Split, folder: Path) -> Result:
-    start, checkpoint = begin(plan, split.train), Path(f"{folder}.checkpoint")
-    trained = train_model(start, split.train, split.dev, seed=plan.seed, checkpoint=checkpoint)
+def _run_network(config: TrainConfig, split: Split, folder: Path, on_step: Callable[[], object]) -> RunResult:
+    checkpoint = Path(f"{folder}.checkpoint")
+    trained = train_model(config, split.train, split.dev, checkpoint=checkpoint, progress=lambda *_: on_step())
     peak = _peak_megabytes()
+    on_step()
     write_folder(folder, trained.manifest, trained.files, force=True)
     checkpoint.unlink()
-    analyzer = Analyzer.load(folder)
+    analyzer = Analyzer.load(folder, threads=config.threads)
     indices: dict[str | None, int] = {label: index for index, label in enumerate(analyzer.labels)}
     predicted, speed = _timed(
         lambda texts: [indices.get(each.label, UNSCORED) for each in analyzer.predict_many(texts)], split.test.texts
     )
-    parameters = sum(weight.numel() for weight in start.model.parameters())
-    return Result(predicted, trained.checks, trained.checks[-1].seconds, peak, parameters, speed)
+    return RunResult(predicted, trained.checks, trained.checks[-1].seconds, peak, trained.n_parameters, speed)
 
 
 def _timed(predict: Callable[[list[str]], list[int]], texts: list[str]) -> tuple[list[int], float]:
