@@ -17,13 +17,14 @@ class Cost(NamedTuple):
     peak_bytes: int
 
 
-def run_command(*arguments: str | Path) -> Cost:
+def run_command(*arguments: str | Path, status: int = 0) -> Cost:
+    """`status` is the exit status to expect."""
     started = time.perf_counter()
     process = subprocess.Popen([sys.executable, "-m", "baobian", *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)  # for this one child's peak memory
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"baobian {arguments[0]} failed.")
+    _, outcome, usage = os.wait4(process.pid, 0)  # for this one child's peak memory
+    process.returncode = os.waitstatus_to_exitcode(outcome)
+    if process.returncode != status:
+        raise SystemExit(f"baobian {arguments[0]} ended with status {process.returncode}.")
     return Cost(time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
 
 

@@ -40,6 +40,12 @@ def test_western_excels_punctuation_is_not_chinese(save, text):
     assert texts(save(f"id,text\r\n1,{text}\r\n", encoding="cp1252")) == [text]
 
 
+def test_english_rows_do_not_outvote_chinese_ones(save):
+    written = ["It’s fine for the money and it came on the day that the seller had promised me"] * 3
+    written += ["味道不错，就是送得太慢", "包装破了，客服也不理人", "房间很干净，晚上也安静"]
+    assert texts(save(lines("text", *written), encoding="gb18030")) == written
+
+
 class Trickle(io.BytesIO):
     """Gives so many bytes at a time, as a pipe may."""
 
@@ -232,7 +238,7 @@ def sides(path):
     return dict(zip(labelled.texts, labelled.targets.tolist(), strict=True))
 
 
-@pytest.mark.parametrize("slip", ["6", "55"])
+@pytest.mark.parametrize("slip", ["6", "55", "#REF!"])
 @pytest.mark.parametrize("copies", [1, 40])
 def test_one_slip_among_five_star_labels_is_left_out(save, slip, copies):
     path = save(lines("text,rating", *["awful,1", "middling,3", "fine,4", "lovely,5"] * copies, f"slip,{slip}"))

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 from collections.abc import Generator, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -18,8 +19,9 @@ MAX_LINE_CHARACTERS = 10_000_000
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp1252")
 _CODECS = {"big5hkscs": "cp950", "utf-8-sig": "utf-8"}  # cp950 is Big5 as Windows writes it
-_SAMPLE_BYTES = 1000  # few lines, because one bad byte among them rules the right encoding out
+_SAMPLE_BYTES = 500  # few lines, because one bad byte among them rules the right encoding out
 _MAX_SEARCHED_BYTES = 250_000_000
+_INNER_ASCII = re.compile(rb"(?<=[\x01-\x7f]{8})(?:[\x01-\x7f]{2})+(?=[\x01-\x7f]{8})")  # in pairs, as UTF-16 is
 _MIN_CONFIDENCE = 0.005  # Chinese read as cp1252 gets 0
 _MIN_JUDGED_BYTES = 40  # a word or two gets no confidence in any encoding
 _READ_BYTES = 1 << 18
@@ -72,11 +74,11 @@ def choose_encoding(path: Path, named: str | None) -> str:
 
 
 def _sample(lines: Iterable[bytes]) -> bytes:
-    """The first lines that are not plain ASCII, which is the same in every encoding but UTF-16."""
+    """The first lines, less most of their ASCII: it says nothing of the encoding, and would outvote what does."""
     sample, searched = b"", 0
     for line in lines:
         if not line.isascii() or 3 * line.count(0) > len(line):
-            sample += line
+            sample += _INNER_ASCII.sub(b"", line)
         searched += len(line)
         if len(sample) >= _SAMPLE_BYTES or searched >= _MAX_SEARCHED_BYTES:
             break

@@ -7,7 +7,7 @@ from math import isclose
 
 from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, sanitize
-from baobian.tables.spellings import LEVELS, NO_LABEL, as_number, as_rating, is_unrated, label_key
+from baobian.tables.spellings import LEVELS, NO_LABEL, as_number, as_rating, label_key
 from baobian.tables.stars import Ratings, read_ratings
 
 MAX_LABELS = 100
@@ -95,7 +95,14 @@ def _as_ratings(counts: Counter[str], rating: bool) -> Ratings | None:
     low, high = min(numbers, default=1), max(numbers, default=1)
     # 0 and 1, and 0 to 2, are classes in any column.
     bare = low >= 1 or (low == 0 and high > 2) if rating else low >= 1 and 4 <= high <= 5
-    return read_ratings({key: counts[key] for key in counts if as_rating(key)}) if spelled or bare else None
+    if not (spelled or bare):
+        return None
+    return read_ratings({key: counts[key] for key in counts if _may_be_rating(key, rating)})
+
+
+def _may_be_rating(key: str, rating: bool) -> bool:
+    """In a column of ratings, an unknown word such as `#REF!` is a failed rating, and no class of its own."""
+    return key not in LEVELS if rating else as_rating(key) is not None
 
 
 def _read_scale(counts: Counter[str], rating: bool) -> _Scale:
@@ -106,7 +113,7 @@ def _read_scale(counts: Counter[str], rating: bool) -> _Scale:
     low, high = min(numbers.values(), default=1), max(numbers.values(), default=1)
 
     if ratings := _as_ratings(counts, rating):
-        unrated = {key for key in counts if is_unrated(key) or as_rating(key)} - ratings.values.keys()
+        unrated = {key for key in counts if _may_be_rating(key, rating)} - ratings.values.keys()
         scale = _Scale(f"stars out of {ratings.top}", words | ratings.polarities, True, frozenset(unrated))
     elif set(numbers.values()) <= {0, 1}:
         by_number = {key: 2 * number - 1 for key, number in numbers.items()}
