@@ -162,6 +162,7 @@ def test_memory_does_not_grow_with_the_rows(analyzer, save, tmp_path, monkeypatc
         finally:
             tracemalloc.stop()
 
+    peak(10)  # the first run also loads what libraries keep
     assert peak(12_000) < 1.5 * peak(2_000)
 
 
