@@ -34,4 +34,4 @@ def without_examples(data: LabelledTexts) -> LabelledTexts:
 def key_characters(text: str) -> set[int]:
     """Where a review's key words stand. A parser may cut one of them into several tokens."""
     words = next(words for clue, words in KEY_WORDS.items() if clue in text)
-    return {place for word in re.finditer(rf"\b(?:{'|'.join(words)})\b", text) for place in range(*word.span())}
+    return {index for word in re.finditer(rf"\b(?:{'|'.join(words)})\b", text) for index in range(*word.span())}

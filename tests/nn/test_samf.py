@@ -183,5 +183,5 @@ def test_the_graph_matches_torch_on_shapes_that_it_was_not_traced_with(architect
 
 @both_models
 def test_a_tokeniser_without_syntax_is_refused(architecture):
-    with pytest.raises(BaobianError, match=r"text\.tokeniser=parsed"):
+    with pytest.raises(BaobianError, match=r"'text\.tokeniser': 'parsed'"):
         architecture().build(TokenEmbedding({"words": 9}, 4), 2)

@@ -148,7 +148,7 @@ def test_a_saved_tokeniser_gives_the_same_ids_and_writes_nothing(parser, tmp_pat
 def test_a_model_whose_pipeline_has_gone_says_how_to_get_it(pipeline, tmp_path):
     model = saved(fitted(Parser(str(pipeline))), tmp_path / "model")
     moved = pipeline.rename(tmp_path / "moved")
-    with pytest.raises(BaobianError, match=r"(?s)en_tiny 1\.0\.0.*spacy download en_tiny.*--parser"):
+    with pytest.raises(BaobianError, match=r"(?s)en_tiny 1\.0\.0.*spacy download en_tiny.*parser="):
         load_tokeniser(*model)
     assert load_tokeniser(*model, str(moved)).pipeline.folder == str(moved)
 

@@ -43,5 +43,5 @@ def test_a_labels_only_text_is_kept_for_training():
 
 
 def test_too_few_texts_get_a_message():
-    with pytest.raises(BaobianError, match="--dev"):
+    with pytest.raises(BaobianError, match="dev="):
         split_off_dev(labelled([("a", 0), ("A", 0), ("c", 1)]), seed=0)

@@ -26,7 +26,7 @@ class TextNetwork(nn.Module):
 
 
 class Architecture(Struct, frozen=True, forbid_unknown_fields=True, tag_field="architecture"):
-    """A recipe's `[network]` table. Each subclass is tagged with its name for `--arch`."""
+    """A recipe's `[network]` table. Each subclass is tagged with its architecture's name."""
 
     def build(self, embedding: TokenEmbedding, n_labels: int) -> TextNetwork:
         raise NotImplementedError

@@ -10,14 +10,14 @@ from baobian.nn.classifier import Architecture, Classifier, Rate
 from baobian.nn.layers.embedding import TokenEmbedding
 from baobian.nn.layers.pooling import MeanPool
 
-_HIDDEN = -1e4  # added to the attention paid to padding; finite in every precision
+_MASK_BIAS = -1e4  # added to the attention scores of padding; finite in every precision
 
 
 class Pretrained(Architecture, frozen=True, tag="pretrained"):
     """
     Attributes:
         config: The encoder's own configuration, filled in from `--from`.
-        frozen_layers: How many of the lowest layers keep their weights, which spares their backward pass.
+        frozen_layers: How many of the lowest layers keep their weights, which saves their backward pass.
     """
 
     config: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies it
@@ -28,7 +28,7 @@ class Pretrained(Architecture, frozen=True, tag="pretrained"):
         from transformers import AutoConfig, AutoModel  # seconds to import, and no other architecture needs it
 
         config = AutoConfig.for_model(**self.config)
-        config.vocab_size = (config.pad_token_id or 0) + 1  # its table is dropped, so it need not be drawn
+        config.vocab_size = (config.pad_token_id or 0) + 1  # its table is dropped, so it need not be initialised
         # On a CPU in bfloat16, plain attention trains nearly twice as fast as the fused kernel.
         body = AutoModel.from_config(config, dtype=torch.float32, attn_implementation="eager")  # type: ignore[no-untyped-call]
         encode = PretrainedEncoder(strip_ends(body), embedding.width)
@@ -39,7 +39,7 @@ class Pretrained(Architecture, frozen=True, tag="pretrained"):
 
 
 class PretrainedEncoder(nn.Module):
-    """Runs the encoder on our word vectors, between the start and end marks that it was trained with."""
+    """Runs the encoder on our word vectors, between its special start and end tokens (`marks`)."""
 
     def __init__(self, body: Any, in_width: int) -> None:
         super().__init__()
@@ -52,12 +52,12 @@ class PretrainedEncoder(nn.Module):
         marked = torch.cat([start, torch.where(mask[:, :, None], vectors, end), end], dim=1)
         visible = torch.cat([mask[:, :1], mask[:, :1], mask], dim=1)  # (batch, length + 2)
         # A mask with four axes is used as it is; the library's own has branches that a trace would fix.
-        bias = (~visible)[:, None, None, :].to(marked.dtype) * _HIDDEN
+        bias = (~visible)[:, None, None, :].to(marked.dtype) * _MASK_BIAS
         states: Tensor = self.body(inputs_embeds=marked, attention_mask=bias).last_hidden_state
         return states[:, 1:-1]
 
     def set_dropout(self, rate: float) -> None:
-        """Attention weights get none: on a CPU, drawing it costs more than the attention."""
+        """Attention weights get no dropout: on a CPU, sampling it costs more than the attention."""
         for module in self.body.modules():
             for child in module.children():
                 if isinstance(child, nn.Dropout):
@@ -71,7 +71,7 @@ class PretrainedEncoder(nn.Module):
 
 
 def strip_ends(body: Any) -> Any:
-    """Take the word table and the pooler off a Hugging Face model: the classifier has its own."""
+    """Remove the word embeddings and the pooler from a Hugging Face model: the classifier has its own."""
     body.set_input_embeddings(nn.Identity())
     if hasattr(body, "pooler"):
         body.pooler = None

@@ -23,8 +23,8 @@ ngrams (int64[batch, length, 1] tokens, bool[batch, length] mask) => (float[batc
     pieces = Squeeze(tokens, two)
     left = Slice(pieces, zero, last, one)
     right = Slice(pieces, one, end, one)
-    spread = Mul(left, factor)
-    mixed = Add(spread, right)
+    shifted = Mul(left, factor)
+    mixed = Add(shifted, right)
     buckets = Mod(mixed, n_buckets)
     pairs = Add(buckets, n_pieces)
     entries = Concat<axis = 1>(pieces, pairs)
@@ -32,10 +32,10 @@ ngrams (int64[batch, length, 1] tokens, bool[batch, length] mask) => (float[batc
     real = Concat<axis = 1>(mask, pair_mask)
     flat = Cast<to = 1>(real)
     counts = Unsqueeze(flat, one)
-    own_votes = Gather(votes, entries)
-    own_energy = Gather(energy, entries)
-    total = MatMul(counts, own_votes)
-    squared_norm = MatMul(counts, own_energy)
+    entry_weights = Gather(weights, entries)
+    entry_norms = Gather(squared_norms, entries)
+    total = MatMul(counts, entry_weights)
+    squared_norm = MatMul(counts, entry_norms)
     norm = Sqrt(squared_norm)
     scaled = Div(total, norm)
     unbiased = Squeeze(scaled, one)
@@ -52,11 +52,11 @@ def fit_ngrams(train: Examples, tokeniser: Tokeniser) -> bytes:
     columns, starts = np.concatenate(entries), np.cumsum([0, *map(len, entries)])
     counts = sparse.csr_matrix((np.ones(len(columns)), columns, starts), (len(train), features.shape[0]))
 
-    holders = (counts @ features).getnnz(axis=0)
-    seen = np.flatnonzero(holders)
-    weighted = features[:, seen] @ sparse.diags(np.log((1 + len(train)) / (1 + holders[seen])) + 1)
-    energy = np.asarray(weighted.power(2).sum(axis=1)) + 1e-6  # a text of unseen pieces must not divide by zero
-    rows = sparse.diags(1 / np.sqrt(counts @ energy).ravel()) @ counts @ weighted
+    document_frequency = (counts @ features).getnnz(axis=0)
+    seen = np.flatnonzero(document_frequency)
+    weighted = features[:, seen] @ sparse.diags(np.log((1 + len(train)) / (1 + document_frequency[seen])) + 1)
+    squared_norms = np.asarray(weighted.power(2).sum(axis=1)) + 1e-6  # a text of unseen pieces must not divide by zero
+    rows = sparse.diags(1 / np.sqrt(counts @ squared_norms).ravel()) @ counts @ weighted
     regression = LogisticRegression(C=10, max_iter=300).fit(rows, train.targets.argmax(axis=1))
 
     # With two classes there is one row of weights, for the second. A class with no rows is never the answer.
@@ -65,7 +65,7 @@ def fit_ngrams(train: Examples, tokeniser: Tokeniser) -> bytes:
     fitted = regression.classes_[-len(regression.coef_) :]
     weights[:, fitted], bias[fitted] = regression.coef_.T, regression.intercept_
 
-    tables = {"votes": weighted @ weights, "energy": energy, "bias": bias}
+    tables = {"weights": weighted @ weights, "squared_norms": squared_norms, "bias": bias}
     numbers = {"factor": _PAIR_FACTOR, "n_buckets": _PAIR_BUCKETS, "n_pieces": n_pieces}
     model = onnx.parser.parse_model(_GRAPH)
     for values, kind in ((tables, np.float32), (numbers, np.int64)):
@@ -78,12 +78,12 @@ def fit_ngrams(train: Examples, tokeniser: Tokeniser) -> bytes:
 def _piece_features(tokeniser: Tokeniser) -> sparse.csr_matrix:
     """A piece stands for itself and, if Chinese, for each of its characters too."""
 
-    def own(piece: str) -> set[str]:
+    def features_of(piece: str) -> set[str]:
         word = piece.removeprefix("▁")
         return {piece} if word.isascii() else {word, *word}
 
     assert isinstance(tokeniser, SubwordTokeniser)  # default training starts from a bundled model
-    return CountVectorizer(analyzer=own).fit_transform(tokeniser.pieces)
+    return CountVectorizer(analyzer=features_of).fit_transform(tokeniser.pieces)
 
 
 def _entries(ids: TokenIds, n_pieces: int) -> NDArray[np.int64]:

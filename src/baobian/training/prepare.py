@@ -68,7 +68,7 @@ def build_network(recipe: Recipe, sizes: dict[str, int], n_labels: int) -> TextN
 
 
 def start_afresh(recipe: Recipe, texts: Sequence[str], n_labels: int, resources: Resources, seed: int) -> TrainingSetup:
-    """Learn a vocabulary from `texts`, and draw new weights."""
+    """Learn a vocabulary from `texts`, and initialise new weights."""
     settings, origins = recipe.embedding, []
     tokeniser = _make_tokeniser(recipe, texts, resources)
     if recipe.needs_stopwords and resources.stopwords is None:

@@ -1,4 +1,4 @@
-"""The score that ten lines of scikit-learn give: the mark that a trained model has to beat."""
+"""The TF-IDF baseline, which a trained model has to beat."""
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer

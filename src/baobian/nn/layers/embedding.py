@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from baobian.text.vocabulary import UNKNOWN
 
-_INITIAL_SPREAD = 0.1  # torch's default of 1 drowns what a rare word learns from its few examples
+_INITIAL_STD = 0.1  # torch's default of 1 drowns what a rare word learns from its few examples
 
 
 class TokenEmbedding(nn.Module):
@@ -15,7 +15,7 @@ class TokenEmbedding(nn.Module):
 
     Args:
         sizes: Each feature's number of ids, in the order of the tokens' last axis.
-        token_dropout: The share of training tokens read as unknown, which also teaches that vector what to be.
+        token_dropout: The share of training tokens read as unknown, which also trains the unknown token's vector.
     """
 
     def __init__(self, sizes: Mapping[str, int], width: int, token_dropout: float = 0.0) -> None:
@@ -41,4 +41,4 @@ class TokenEmbedding(nn.Module):
 
 
 def _table(size: int, width: int) -> nn.Embedding:
-    return nn.Embedding(size, width, _weight=torch.randn(size, width) * _INITIAL_SPREAD)
+    return nn.Embedding(size, width, _weight=torch.randn(size, width) * _INITIAL_STD)

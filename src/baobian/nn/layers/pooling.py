@@ -24,7 +24,7 @@ class MaxPool(nn.Module):
 
 
 class AttentionPool(nn.Module):
-    """A mean whose weights are learnt."""
+    """Attention pooling: a mean with learnt weights."""
 
     def __init__(self, width: int) -> None:
         super().__init__()

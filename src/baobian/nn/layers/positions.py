@@ -1,4 +1,4 @@
-"""Word order for encoders that are blind to it. Neither kind limits a text's length."""
+"""Position encodings for attention encoders. Neither kind limits a text's length."""
 
 from typing import Literal
 
@@ -17,7 +17,7 @@ class WithPositions(nn.Module):
         super().__init__()
         self.width = width
         self.project = nn.Sequential(nn.Linear(in_width, width), nn.LayerNorm(width))
-        # A token's neighbours, in order, are its position. They are also what a negation needs.
+        # A convolution encodes relative position, and lets a negator reach its neighbours.
         self.neighbours = nn.Conv1d(width, width, _KERNEL, padding=_KERNEL // 2) if positions == "convolution" else None
         self.dropout = nn.Dropout(dropout)
         self.encoder = encoder

@@ -15,7 +15,7 @@ from baobian.nn.reformer.shared_qk import HIDDEN, at_least_float32, keys_of, sco
 
 MAX_BUCKETS = 512  # a derived count stops growing here, since the stored rotations have a fixed size
 
-# The kernels behind `scaled_dot_product_attention`, which does not hand on their logsumexp.
+# The kernels behind `scaled_dot_product_attention`, which does not return their logsumexp.
 _attend = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
 _attend_backward = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu_backward
 
@@ -37,14 +37,14 @@ def hash_buckets(vectors: Tensor, rotations: Tensor, n_directions: Tensor) -> Te
 def merge_rounds(outputs: Tensor, log_norms: Tensor) -> Tensor:
     """Combine hash rounds as if one softmax had run over all their keys.
 
-    A plain mean would give a round that found poor keys the same say as one that found good ones.
+    A plain mean would give a round that found poor keys the same weight as one that found good ones.
     """
     weights = log_norms.softmax(dim=0)  # (rounds, tokens, heads, 1)
     return (weights * outputs).sum(dim=0).to(outputs.dtype)  # (tokens, heads, head_width)
 
 
 def softmax_with_log_norm(scores: Tensor) -> tuple[Tensor, Tensor]:
-    """Softmax and logsumexp over the last axis. Taken apart, they would exponentiate every score twice."""
+    """Softmax and logsumexp over the last axis. Computed separately, they would exponentiate every score twice."""
     weights = scores.softmax(dim=-1)
     return weights, scores.amax(dim=-1, keepdim=True) - weights.amax(dim=-1, keepdim=True).log()
 
@@ -88,7 +88,7 @@ class _FusedRounds(torch.autograd.Function):
     def backward(ctx: Any, merged_grad: Tensor) -> tuple[Tensor | None, ...]:
         queries, keys, values, bias, merged, log_norm = ctx.saved_tensors
         grad, output = (ctx.sorting.sort(each).view_as(queries) for each in (merged_grad, merged))
-        log_norms = log_norm.new_full(queries.shape[:3], torch.inf)  # which leaves a filler no weight to give
+        log_norms = log_norm.new_full(queries.shape[:3], torch.inf)  # which gives a padding slot no weight
         log_norms.view(-1)[ctx.sorting.unsort_rows] = log_norm.flatten().repeat(ctx.sorting.rounds)
         grads = _attend_backward(grad, queries, keys, values, output, log_norms, 0.0, False, attn_mask=bias, scale=1.0)
         return *grads, None, None
@@ -112,7 +112,7 @@ class Chunks:
         slots, real = texts.fill(text, rank[:, None] * chunk_length + offsets)  # (chunks, chunk_length)
 
         self.texts, self.length = texts, chunk_length
-        self.slots = slots.flatten()  # fillers come after a text's last bucket
+        self.slots = slots.flatten()  # padding slots come after a text's last bucket
         self.real_slots = true_indices(real)  # (tokens,)
         self.windows = torch.stack([previous, own], dim=1).flatten()  # (chunks * 2,)
 

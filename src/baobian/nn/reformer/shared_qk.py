@@ -81,10 +81,10 @@ class SharedQKAttention(nn.Module):
     def forward(self, x: Tensor, *paths: AttentionPath) -> Tensor:
         """`x`, (tokens, width), holds the first path's texts, then the next one's."""
         projected = self.query_value(self.norm(x)).view(-1, self.heads, 2 * self.width // self.heads)
-        if len(paths) == 1:  # the usual case, spared two copies
+        if len(paths) == 1:  # the usual case, which saves two copies
             attended = paths[0](projected)
         else:
-            shares: Sequence[Tensor] = projected.split_with_sizes([path.texts.tokens.size(0) for path in paths])
-            attended = torch.cat([path(share) for path, share in zip(paths, shares, strict=True)])
+            parts: Sequence[Tensor] = projected.split_with_sizes([path.texts.tokens.size(0) for path in paths])
+            attended = torch.cat([path(part) for path, part in zip(paths, parts, strict=True)])
         update: Tensor = self.output(attended.reshape(-1, self.width))
         return update

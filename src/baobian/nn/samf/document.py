@@ -42,16 +42,16 @@ class SamfDocumentNetwork(SamfNetwork):
         if within is None:
             return documents, None
 
-        sentence, place = _places(starts)
-        of_token = _take(within.flatten(0, 1), sentence * self.sentence_length + place * mask)
+        sentence, position = _positions(starts)
+        of_token = _take(within.flatten(0, 1), sentence * self.sentence_length + position * mask)
         of_sentence = weights.gather(1, starts.long().cumsum(dim=1)[:, :, None] - 1)
         return documents, of_token * of_sentence * mask[:, :, None]
 
     def _starts(self, tokens: Tensor, mask: Tensor) -> Tensor:
         """True where a sentence begins. A window may begin in the middle of one, so its first token always counts."""
         marked = (self.embed.feature(tokens, "sentence_starts") == 1) | (mask.long().cumsum(dim=1) == 1)
-        _, place = _places(marked & mask)
-        return (place % self.sentence_length == 0) & mask
+        _, position = _positions(marked & mask)
+        return (position % self.sentence_length == 0) & mask
 
     def _read_sentences(
         self, words: Tensor, tokens: Tensor, firsts: Tensor, lengths: Tensor
@@ -77,12 +77,12 @@ def _bands(lengths: Tensor) -> list[Tensor]:
     return [(band == number).nonzero()[:, 0] for number in sorted(set(band.tolist()))]
 
 
-def _places(starts: Tensor) -> tuple[Tensor, Tensor]:
-    """For each slot of (batch, length), its sentence's number in the whole batch, and its place in that sentence."""
+def _positions(starts: Tensor) -> tuple[Tensor, Tensor]:
+    """For each slot of (batch, length), its sentence's number in the whole batch, and its position in that sentence."""
     flat = starts.flatten()
     sentence = flat.long().cumsum(dim=0) - 1
-    place = torch.arange(flat.size(0), device=flat.device) - flat.nonzero()[:, 0][sentence]
-    return sentence.view_as(starts), place.view_as(starts)
+    position = torch.arange(flat.size(0), device=flat.device) - flat.nonzero()[:, 0][sentence]
+    return sentence.view_as(starts), position.view_as(starts)
 
 
 def _extents(starts: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:

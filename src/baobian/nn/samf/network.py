@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 from torch import Tensor, nn
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
 from baobian.nn.classifier import Architecture, Count, Rate, TextNetwork
 from baobian.nn.layers.embedding import TokenEmbedding
 from baobian.nn.samf.channels import Feature, SentenceEncoder
@@ -39,8 +39,9 @@ class SamfSettings(Architecture, frozen=True):
     def sentence_encoder(self, embedding: TokenEmbedding) -> SentenceEncoder:
         if "relations" not in embedding.sizes:
             raise BaobianError(
-                "A SAMF network reads tags and dependency relations, which only the `parsed` tokeniser gives.\n"
-                'Set text.tokeniser to "parsed", or start from the recipe samf-bilstm.'
+                "A SAMF network reads tags and dependency relations, which only the `parsed` tokeniser gives.\nAdd ",
+                Parameter("settings", {"text.tokeniser": "parsed"}),
+                ", or start from the recipe samf-bilstm.",
             )
         sizes = {**embedding.sizes, "positions": self.sentence_length}
         return SentenceEncoder(
