@@ -27,7 +27,7 @@ class Batch(NamedTuple):
 class Examples:
     """
     Attributes:
-        targets: A distribution over the labels for each text, so that soft targets from a teacher work as well as labels.
+        targets: A distribution over the labels for each text, which may be a teacher's soft targets.
         offsets: Added to each text's logits before the loss. A negative one marks a label that the text's
             corpus lacks, and so is no evidence against.
     """
