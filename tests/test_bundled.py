@@ -123,10 +123,3 @@ def test_the_files_match_their_checksums():
 
 def test_the_models_fit_in_45_megabytes():
     assert sum(path.stat().st_size for path in BUNDLED.iterdir()) <= 45e6
-
-
-def test_the_quick_look_of_balanced_is_fast_and_leaves_it_unchanged():
-    text, balanced = "说不上好，也不是不能用吧", Analyzer.load()
-    quick = Analyzer.load("fast").predict(text).score
-    assert balanced._hasty().predict(text).score == pytest.approx(quick)
-    assert balanced.predict(text).score != pytest.approx(quick)

@@ -19,10 +19,12 @@ __all__ = [
     "Evaluation",
     "Explanation",
     "Prediction",
+    "Report",
     "ScoreCounts",
     "Span",
     "compare",
     "evaluate",
+    "report",
     "score",
     "train",
 ]
@@ -35,10 +37,12 @@ _MODULES = {
     "Comparison": "training.comparison.results",
     "Evaluation": "evaluation",
     "Explanation": "explain.weights",
+    "Report": "api.report",
     "ScoreCounts": "scoring",
     "Span": "explain.weights",
     "compare": "api.compare",
     "evaluate": "api.evaluate",
+    "report": "api.report",
     "score": "api.score",
     "train": "api.train",
 }
@@ -47,6 +51,7 @@ if TYPE_CHECKING:
     from baobian.analyzer import Analyzer
     from baobian.api.compare import compare
     from baobian.api.evaluate import evaluate
+    from baobian.api.report import Report, report
     from baobian.api.score import score
     from baobian.api.train import train
     from baobian.aspects import Aspect

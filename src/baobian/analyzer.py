@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -79,6 +78,11 @@ class Analyzer:
         """Each label's place from -1 to 1, or None where the labels have no order."""
         return self._manifest.polarities
 
+    @property
+    def priors(self) -> tuple[float, ...] | None:
+        """The share of each label that the probabilities are calibrated for, or None where it is not known."""
+        return (1 / len(self.labels),) * len(self.labels) if self._files == BUNDLED else None
+
     def predict(self, text: object) -> Prediction:
         """Score one text. None, NaN and blank text are flagged `empty`; a number is read as its text."""
         return self.predict_many([text])[0]
@@ -121,14 +125,6 @@ class Analyzer:
 
         chosen = aspect_set if aspect_set is None or isinstance(aspect_set, AspectSet) else load_set(aspect_set)
         return find_aspects([as_text(text) for text in texts], chosen, self.predict_many)
-
-    def _hasty(self) -> Self:
-        """For a first look at many short passages, on which `balanced` would otherwise spend most of its time."""
-        if (runtime := self._runtime.hasty()) is None:
-            return self
-        twin = copy(self)
-        twin._runtime = runtime
-        return twin
 
     def _score(self, normalised: Sequence[str], threads: int | None = None) -> list[list[float]]:
         ids = self._tokeniser.encode(normalised)

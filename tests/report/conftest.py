@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from baobian.analyzer import Analyzer
+from baobian.aspects import find_aspects
 from baobian.explain.weights import Explanation, Span
 from baobian.prediction import Prediction
 from baobian.text.intake import reason_to_skip
@@ -24,22 +25,30 @@ class KeywordAnalyzer:
 
     def __init__(self, labels=("negative", "neutral", "positive"), polarities=(-1.0, 0.0, 1.0)):
         self.labels, self.polarities = labels, polarities
+        self.confidence = 0.9999
         self.explained = []
+
+    @property
+    def priors(self):
+        return (1 / len(self.labels),) * len(self.labels)
 
     def predict(self, text):
         if reason := reason_to_skip(text):
             return Prediction(flags=(reason,))
         word = self.telling.search(text)
-        place = {"first": 0, "last": -1}[word.lastgroup] if word else len(self.labels) // 2
+        index = {"first": 0, "last": -1}[word.lastgroup] if word else len(self.labels) // 2
         flags = ("uncertain",) * ("maybe" in text)
-        score = self.polarities[place] if self.polarities else None
-        return Prediction(self.labels[place], 0.5 if flags else 0.9, score, {}, flags)
+        score = self.polarities[index] if self.polarities else None
+        confidence = 0.5 if flags else self.confidence
+        rest = (1 - confidence) / (len(self.labels) - 1)
+        probabilities = dict.fromkeys(self.labels, rest) | {self.labels[index]: confidence}
+        return Prediction(self.labels[index], confidence, score, probabilities, flags)
 
     def predict_many(self, texts):
         return [self.predict(text) for text in texts]
 
-    def _hasty(self):
-        return self
+    def aspects_many(self, texts, aspect_set):
+        return find_aspects(texts, aspect_set, self.predict_many)
 
     def explain(self, text):
         self.explained.append(text)
@@ -93,13 +102,18 @@ def table(tmp_path):
 
 
 @pytest.fixture
-def report(baobian, tmp_path):
+def aspect_file(tmp_path):
+    (path := tmp_path / "aspects.toml").write_text(ASPECTS, encoding="utf-8")
+    return path
+
+
+@pytest.fixture
+def report(baobian, tmp_path, aspect_file):
     """Run the command with a small aspect set, and return what it wrote."""
-    page, figures, aspects = tmp_path / "report.html", tmp_path / "figures.json", tmp_path / "aspects.toml"
-    aspects.write_text(ASPECTS, encoding="utf-8")
+    page, figures = tmp_path / "report.html", tmp_path / "figures.json"
 
     def report(*arguments):
-        outcome = baobian("report", "-o", page, "--json", figures, "--aspect-set", aspects, "--force", *arguments)
+        outcome = baobian("report", "-o", page, "--json", figures, "--aspect-set", aspect_file, "--force", *arguments)
         assert outcome.status == 0, outcome.err
         return Report(page, json.loads(figures.read_text(encoding="utf-8")), outcome.out, outcome.err)
 

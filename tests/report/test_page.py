@@ -4,8 +4,8 @@ from string import Formatter
 
 import pytest
 
-from baobian.reporting import sample
-from baobian.reporting.wording import Wording, percent
+from baobian.reporting.render import sample
+from baobian.reporting.render.wording import Wording, percent
 
 MARKUP = "</script><img src=x onerror=alert(1)>\"'<!--{{7*7}}"
 
@@ -43,7 +43,7 @@ def test_every_click_selects_as_many_reviews_as_it_says(report, shop, language):
     assert 'id="sampled"' not in done.page
 
 
-@pytest.mark.parametrize(("limit", "size"), [("MOST_ROWS", 80), ("MOST_BYTES", 15_000)])
+@pytest.mark.parametrize(("limit", "size"), [("MAX_ROWS", 80), ("MAX_BYTES", 15_000)])
 def test_past_a_limit_the_page_keeps_a_sample_and_the_counts_stay(report, shop, monkeypatch, limit, size):
     whole = report(shop, "--by", "product")
     counts = list(clicks(whole))

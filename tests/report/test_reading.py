@@ -4,6 +4,8 @@ from datetime import datetime
 import pytest
 from openpyxl import Workbook
 
+from baobian import Prediction
+
 TWICE = [["好评", "2026-03-01 09:30:00", "a***1"]] * 2
 
 
@@ -123,7 +125,76 @@ def test_mistakes_are_named(refusal, table, tmp_path):
 def test_no_file_is_replaced_unasked(refusal, table, tmp_path):
     path = table("text", ["good"])
     before = path.read_bytes()
-    assert "named twice" in refusal(path, "--json", path, "--force")
+    assert "also an input" in refusal(path, "--json", path, "--force")
     assert "--force" in refusal(path, "--json", table("text", ["old"], "old.json"))
     assert "Cannot write" in refusal(path, "--json", path / "figures.json")
     assert path.read_bytes() == before
+
+
+LONG = "The kettle's lid came off in the first week, and nobody has answered my letters."
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second", "rows"),
+    [
+        ("text,date", ["好评", "2026-03-01 10:20:30"], None, 1),
+        ("text,date", ["好评", "2026/3/1 8:43"], None, 1),
+        ("text,date", ["好评", "1772357431"], None, 1),
+        ("text,date", ["好评", "2026-03-01T08:00:00+08:00"], None, 2),
+        ("text,date", ["好评", "2026-03-01T00:00:00+05:30"], None, 2),
+        ("text,date", [LONG, "2026-03-01"], None, 1),
+        ("text,review_id", ["好评", "r1"], None, 1),
+        ("id,text,date", [1, "好评", "2026-03-01 10:20:30"], [2, "好评", "2026-03-01 10:20:30"], 1),
+        ("id,text,date", [1, "好评", "2026-03-01"], [2, "好评", "2026-03-01"], 2),
+        ("order_id,user,text,date", [1, "t***1", "差", "2026-03-01"], [2, "t***1", "差", "2026-03-01"], 2),
+        ("订单号,text,date", [1, "差", "2026-03-01 10:20:30"], [2, "差", "2026-03-01 10:20:30"], 2),
+        ("product,user,text,date", ["lamp", "t", "差", "2026-03-01"], ["towel", "t", "差", "2026-03-01"], 2),
+        ("order_id,product,text", [1, "lamp", "差"], [1, "towel", "差"], 2),
+    ],
+)
+def test_what_tells_a_copy_from_another_review(report, table, header, first, second, rows):
+    assert report(table(header, [first, second or first])).figures["rows"] == rows
+
+
+def test_a_template_that_recurs_on_other_days_is_no_copy(report, table):
+    assert report(table("text,date", [[LONG, "2026-03-01"], [LONG, "2026-03-02"]] * 2)).figures["rows"] == 4
+
+
+def test_a_page_fetched_ten_times_gives_no_trend(report, table):
+    page = [
+        ["slow delivery" if n == 28 else "good", f"2026-{1 + n // 3:02}-{1 + n % 3:02} 10:20:30"] for n in range(30)
+    ]
+    figures = report(table("content,creationtime", [row for row in page for _ in range(10)])).figures
+    assert (figures["rows"], figures["duplicates"], figures["trend"]["negative"]) == (30, 270, None)
+
+
+def test_every_sheet_with_the_same_columns_is_read(report, tmp_path):
+    february = [["Text", "ID"], ["bad price", 0], ["bad", 1], ["slow", 2]]
+    sheets = {
+        "Jan": [["id", "text"], [0, "good"], [1, "very good"]],
+        "Feb": february,
+        "Worst": february[:3],
+        "Hidden": [["id", "text"], [7, "bad"]],
+        "Notes": [["note"], ["Exported by a bad script"]],
+        "Empty": [],
+    }
+    book = Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book["Hidden"].sheet_state = "hidden"
+    book.save(path := tmp_path / "months.xlsx")
+    figures = report(path, "--by", "sheet").figures
+    assert {group["name"]: group["counts"]["rows"] for group in figures["groups"]} == {"Jan": 2, "Feb": 3}
+    assert (figures["files"], figures["complaints"][0]["quotes"][0]["sheet"]) == (["months.xlsx"], "Feb")
+    assert report(path, "--sheet", "Jan").figures["rows"] == 2
+
+
+@pytest.mark.parametrize("flag", ["unsupported_language", "damaged", "placeholder"])
+def test_rows_without_a_verdict_are_in_no_share_or_quote(report, table, analyzer, monkeypatch, flag):
+    predict = analyzer.predict
+    monkeypatch.setattr(analyzer, "predict", lambda text: Prediction(flags=(flag,)) if "Muy" in text else predict(text))
+    figures = report(table("text", ["Muy bien. The price is bad", "good"])).figures
+    assert (figures["not_scored"], figures["negative"]["total"], figures["complaints"]) == ({flag: 1}, 1, [])

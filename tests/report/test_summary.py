@@ -1,6 +1,6 @@
 import random
 
-from baobian.reporting.groups import MOST_GROUPS
+from baobian.reporting.aggregate.groups import MAX_GROUPS
 
 
 def test_the_planted_story_is_told_with_its_counts(report, shop):
@@ -65,9 +65,9 @@ def test_a_stray_date_does_not_stretch_the_trend(report, table):
 def test_thousands_of_groups_show_the_largest_and_sum_the_rest(report, table):
     rows = [["good", f"shop {number}"] for number in range(3000)] + [["bad", name] for name in ["Big", "big. ", "Big"]]
     groups = report(table("text,shop", rows), "--by", "shop").figures["groups"]
-    assert len(groups) == MOST_GROUPS + 1
+    assert len(groups) == MAX_GROUPS + 1
     assert (groups[0]["name"], groups[0]["counts"]["rows"], groups[0]["counts"]["small"]) == ("Big", 3, True)
-    assert (groups[-1]["name"], groups[-1]["merged"]) == (None, 3001 - MOST_GROUPS)
+    assert (groups[-1]["name"], groups[-1]["merged"]) == (None, 3001 - MAX_GROUPS)
     assert sum(group["counts"]["rows"] for group in groups) == len(rows)
 
 

@@ -1,15 +1,12 @@
 """Options that several commands share, so that each is spelled and explained once."""
 
 import re
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from baobian.errors import BaobianError
 from baobian.formatting import quoted
-
-if TYPE_CHECKING:
-    from baobian.reviews import TableOptions
 
 DEFAULT_MODEL = "balanced"
 
@@ -55,20 +52,6 @@ AspectSetOption = Annotated[
         help="The aspects: shops, food, hotels, electronics, apps, general or a TOML file. Default: chosen to fit.",
     ),
 ]
-
-
-def table_options(
-    *,
-    text: list[str] | None = None,
-    label: str | None = None,
-    label_map: list[str] | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-) -> "TableOptions":
-    """Gather the options that say how to read a table."""
-    from baobian.reviews import TableOptions
-
-    return TableOptions.of(text=text, label=label, label_map=parse_label_map(label_map), sheet=sheet, encoding=encoding)
 
 
 def parse_label_map(entries: list[str] | None) -> dict[str, str]:

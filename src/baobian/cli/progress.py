@@ -1,7 +1,7 @@
 """A progress bar for commands that work through a table."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from baobian.progress import Progress
@@ -29,18 +29,3 @@ def progress_bar(description: str) -> Iterator[Progress | None]:
         yield show
     finally:
         bar.stop()
-
-
-@contextmanager
-def row_progress(total: int) -> Iterator[Callable[[int], None]]:
-    """Yield a function to call with each batch's size. The bar shows only in a terminal, and leaves no trace."""
-    if not sys.stderr.isatty():
-        yield lambda rows: None
-        return
-
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    with Bar(console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task("Scoring", total=total)
-        yield lambda rows: progress.advance(task, rows)

@@ -2,12 +2,9 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
 from pathlib import Path
-from typing import Self
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from baobian.model.hardware import Session, open_session, parallel_map, thread_count
@@ -93,14 +90,6 @@ class Runtime:
             for name, network in manifest.networks.items()
         }
         self._blend = manifest.blend
-
-    def hasty(self) -> Self | None:
-        """The first network alone, if the blend is one that spends the second on short texts."""
-        if self._blend is None or not self._blend.short:
-            return None
-        twin = copy(self)
-        twin._blend = replace(self._blend, share=0)
-        return twin
 
     def probabilities(self, texts: Sequence[TokenIds], threads: int | None = None) -> Matrix:
         if self._blend is None:

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
+from baobian.metrics import holm
+
 SMALL = 20  # with fewer reviews, an interval can be over 40 points wide
 _Z = 1.959964
-_LEVEL = 0.05
+LEVEL = 0.05
 
 _Key = TypeVar("_Key")
 
@@ -26,6 +28,7 @@ class Share:
     def of(cls, count: int, total: int) -> Self:
         if not total:
             return cls(0, 0, None, 0.0, 1.0)
+        count, total = int(count), int(total)  # NumPy's own integers are not JSON
         centre = (count + _Z**2 / 2) / (total + _Z**2)
         reach = _Z * math.sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
         return cls(count, total, count / total, round(abs(centre - reach), 6), round(centre + reach, 6))
@@ -46,10 +49,10 @@ def p_value(a: Share, b: Share) -> float:
     if b.exceeds(a):
         a, b = b, a
     count = a.count + b.count
-    ways = _log_choose(a.total + b.total, count)
-    tail = 0.0
-    for in_a in range(a.count, min(count, a.total) + 1):
-        term = math.exp(_log_choose(a.total, in_a) + _log_choose(b.total, count - in_a) - ways)
+    ways = _log_choose(a.total, a.count) + _log_choose(b.total, b.count)
+    tail = term = math.exp(ways - _log_choose(a.total + b.total, count))
+    for in_a in range(a.count, min(count, a.total)):
+        term *= (a.total - in_a) * (count - in_a) / ((in_a + 1) * (b.total - count + in_a + 1))
         tail += term
         if term <= tail * 1e-12:
             break
@@ -62,12 +65,8 @@ def real_differences(pairs: Mapping[_Key, tuple[Share, Share]]) -> list[_Key]:
     Of twenty comparisons, one would pass by luck. Holm's method keeps the chance of any false claim among them to 5%.
     """
     p_values = {key: p_value(a, b) for key, (a, b) in pairs.items() if not (a.small or b.small)}
-    real = []
-    for rank, key in enumerate(sorted(p_values, key=p_values.__getitem__)):
-        if p_values[key] > _LEVEL / (len(p_values) - rank):
-            break
-        real.append(key)
-    return real
+    adjusted = dict(zip(p_values, holm(list(p_values.values())), strict=True))
+    return [key for key in sorted(p_values, key=p_values.__getitem__) if adjusted[key] <= LEVEL]
 
 
 def _log_choose(n: int, k: int) -> float:

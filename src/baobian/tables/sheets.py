@@ -44,6 +44,16 @@ def open_sheet(path: Path, sheet: str | None, wanted: Collection[str]) -> Source
     return Source(path, f"sheet {quoted(name)}{others}", lambda: iter(values), sheet=name)
 
 
+def visible_sheets(path: Path, opened: Source) -> Iterator[Source]:
+    """Each sheet that is not hidden, in order. The one that is `opened` already is not read again."""
+    with _workbook(path) as book:
+        for tab in book.sheets_metadata:
+            if tab.name == opened.sheet:
+                yield opened
+            elif tab.typ == SheetTypeEnum.WorkSheet and tab.visible == SheetVisibleEnum.Visible:
+                yield Source(path, f"sheet {quoted(tab.name)}", _values(book, tab.name).__iter__, sheet=tab.name)
+
+
 def all_sheets(path: Path) -> Iterator[tuple[str, Values]]:
     with _workbook(path) as book:
         for tab in book.sheets_metadata:

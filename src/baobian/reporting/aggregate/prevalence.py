@@ -1,0 +1,105 @@
+"""Estimate the true share of negative reviews, which a count of verdicts overstates where they are rare.
+
+Of 95 content customers a model takes several for unhappy ones, and it misses few of the 5 who are. So the share is
+fitted by maximum likelihood to the calibrated probabilities, after Saerens, Latinne and Decaestecker (2002).
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from baobian.reporting.annotated import Annotated, Side
+from baobian.reporting.columnar import Floats, Integers
+from baobian.reporting.statistics import Share
+
+# A review's evidence is its log likelihood ratio, negative against not, rounded to one of these.
+EVIDENCE = np.linspace(-10, 10, 81)
+
+# The method takes the calibration on trust, which holds less where many texts look neutral, as posts and news do.
+# Between these two shares of neutral verdicts, the estimate gives way to the count.
+_FEW_NEUTRAL, _MANY_NEUTRAL = 0.15, 0.35
+_MAX_BIAS = np.log(2)  # the interval allows for odds that are this far off, in every review alike
+_EM_STEPS = 50
+_SHARES = np.sin(np.linspace(0, np.pi / 2, 1001)) ** 2  # evenly weighted, these are Jeffreys' prior
+
+
+def _log_likelihoods(bias: float) -> Floats:
+    """(evidence, shares). The two ends stand for certainty, as a user's own verdict gives, and take no bias."""
+    evidence = np.concatenate([[-30], EVIDENCE[1:-1] + bias, [30]])
+    table: Floats = np.log(np.exp(evidence)[:, None] * _SHARES + 1 - _SHARES + 1e-300)
+    return table
+
+
+_LOG_LIKELIHOODS = np.stack([_log_likelihoods(bias) for bias in (-_MAX_BIAS, 0, _MAX_BIAS)])
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A true share, with an interval that covers sampling and the model's errors."""
+
+    share: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Estimator:
+    """`evidence` is each review's index into `EVIDENCE`. `weight` is that of the fitted share against the count."""
+
+    evidence: Integers
+    weight: float
+
+    @classmethod
+    def of(cls, rows: Annotated) -> Self:
+        labels = np.array(list(rows.labels.sides.values()))
+        judged = rows.scored & ~rows.is_corrected
+        # (reviews, sides): how likely each text is, if its writer is on each side.
+        sides = labels[:, None] == np.unique(labels)
+        priors = np.ones(sides.shape[1]) if rows.priors is None else np.array(rows.priors) @ sides
+        likelihoods = (rows.probabilities[judged] @ sides).clip(min=1e-6) / priors.clip(min=1e-6)
+        ratios = np.where(rows.negative, np.inf, -np.inf)
+        if judged.any() and sides.shape[1] > 1:
+            ratios[judged] = _log_ratios(likelihoods)
+            ratios[judged] += _log_ratios_of_stars(ratios[judged], rows.export.stars[judged])
+        neutral = (rows.side[judged] == Side.NEUTRAL).sum() / max(1, judged.sum())
+        weight = 0 if rows.priors is None else np.interp(neutral, [_FEW_NEUTRAL, _MANY_NEUTRAL], [1, 0])
+        return cls(_binned(ratios), float(weight))
+
+    def estimate(self, histogram: Integers, counted: Share) -> Estimate | None:
+        """For the reviews that have this much of each `EVIDENCE`, and this share of negative verdicts."""
+        if counted.share is None:
+            return None
+        log_likelihoods = histogram @ _LOG_LIKELIHOODS
+        posteriors = np.exp(log_likelihoods - log_likelihoods.max(axis=1, keepdims=True)).cumsum(axis=1)
+        low = _SHARES[np.searchsorted(posteriors[0], 0.025 * posteriors[0, -1])]
+        high = _SHARES[np.searchsorted(posteriors[2], 0.975 * posteriors[2, -1])]
+        share = self.weight * _SHARES[log_likelihoods[1].argmax()] + (1 - self.weight) * counted.share
+        if self.weight < 1:  # where either could be right, the interval holds both
+            low, high = min(low, counted.low), max(high, counted.high)
+        return Estimate(*(round(float(value), 4) for value in (share, min(low, share), max(high, share))))
+
+
+def _log_ratios(likelihoods: Floats) -> Floats:
+    """The first side against the others, as these reviews mix them. The mix is found by expectation-maximisation."""
+    mix = np.full(likelihoods.shape[1], 1 / likelihoods.shape[1])
+    for _ in range(_EM_STEPS):
+        mix = mix * ((1 / (likelihoods @ mix)) @ likelihoods) / len(likelihoods) + 1e-9
+    ratios: Floats = np.log(likelihoods[:, 0] * mix[1:].sum() / (likelihoods[:, 1:] @ mix[1:]))
+    return ratios
+
+
+def _log_ratios_of_stars(ratios: Floats, stars: Integers) -> Floats:
+    """What each rating adds to the words. It is learnt from these reviews, so meaningless stars add nothing."""
+    cells = stars.astype(np.intp) * len(EVIDENCE) + _binned(ratios)
+    histograms = np.bincount(cells, minlength=6 * len(EVIDENCE)).reshape(6, -1)
+    sizes = histograms.sum(axis=1)
+    shares = _SHARES[(histograms @ _LOG_LIKELIHOODS[1]).argmax(axis=1)]
+    overall = np.clip(shares @ sizes / sizes.sum(), 1e-3, 1 - 1e-3)
+    shares = ((shares * sizes + overall) / (sizes + 1)).clip(1e-3, 1 - 1e-3)  # a rare rating says little
+    added: Floats = np.log(shares / (1 - shares)) - np.log(overall / (1 - overall))
+    return added[stars]
+
+
+def _binned(ratios: Floats) -> Integers:
+    return np.digitize(ratios, (EVIDENCE[1:] + EVIDENCE[:-1]) / 2)

@@ -1,0 +1,87 @@
+"""Real words from the reviews, with the ones that decided the verdict marked."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from baobian.reporting.annotated import Annotated, Mentions
+from baobian.reporting.columnar import strings
+from baobian.reporting.contacts import Shown
+
+MAX_PASSAGE_BYTES = 100  # in UTF-8, where a Chinese character says about as much as three letters
+_MIN_PASSAGE_BYTES = 9
+_CONTEXT_BYTES = 45  # on either side: fifteen Chinese characters, or about eight English words
+_MAX_QUOTED_LENGTH = 240
+_CUT_WORD_AT_START, _CUT_WORD_AT_END = re.compile(r"^[A-Za-z']*[^\w•]*"), re.compile(r"[A-Za-z']*$")
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """An excerpt of a review. `passage` is the part of `text` on the topic, and `marks` are its deciding words."""
+
+    file: str
+    sheet: str | None
+    row: int
+    group: str
+    date: str | None
+    text: str
+    passage: tuple[int, int]
+    marks: list[tuple[int, int]]
+
+
+class Quoter:
+    """Remembers what it has quoted, so that one review does not speak for every topic."""
+
+    def __init__(self, rows: Annotated, language: str, shown: Shown) -> None:
+        self._rows, self._shown = rows, shown
+        self._in_language = rows.chinese == (language == "zh")
+        self._unused = np.ones(len(rows), bool)
+
+    def choose(self, mentions: Mentions, most: int) -> list[Quote]:
+        """Clear, short, in the reader's language, and between them showing the typical phrases."""
+        rows, review = self._rows, mentions.review
+        passages = strings(rows.passages(mentions))
+        sizes = np.array([len(passage.encode()) for passage in passages])
+        agreeing = ~rows.stars_disagree[review] & (rows.side[review] == mentions.side)
+        readable = (sizes >= _MIN_PASSAGE_BYTES) & (sizes <= MAX_PASSAGE_BYTES)
+        # Each criterion outweighs all that follow it.
+        merit = 32 * agreeing + 8 * readable + 4 * self._in_language[review]
+        merit = merit + mentions.confidence * rows.confidence[review]
+        unshown, left = mentions.phrases, np.ones(len(mentions), bool)
+        quotes: list[Quote] = []
+        while left.any() and len(quotes) < most:
+            best = np.where(left, merit + 16 * self._unused[review] + 2 * (unshown > 0), -1).argmax()
+            quotes.append(self._quote(int(review[best]), int(mentions.start[best]), passages[best]))
+            self._unused &= rows.export.text != rows.export.text[review[[best]]]
+            unshown = unshown & ~mentions.phrases[best]
+            left &= passages != passages[[best]]
+        return quotes
+
+    def _quote(self, review: int, start: int, passage: str) -> Quote:
+        export = self._rows.export
+        text, end = self._shown.text(review), start + min(len(passage), _MAX_QUOTED_LENGTH)
+        before, after = (
+            _shortened(text[:start].lstrip(), keep_end=True),
+            _shortened(text[end:].rstrip(), keep_end=False),
+        )
+        file, sheet, _ = export.origins[export.origin[review]]
+        return Quote(
+            file=file,
+            sheet=sheet,
+            row=int(export.row[review]),
+            group=self._shown.group(review),
+            date=export.iso_date(review),
+            text=before + text[start:end] + after,
+            passage=(len(before), len(before) + end - start),
+            marks=[(len(before) + left, len(before) + right) for left, right in self._rows.marks.get(passage, [])],
+        )
+
+
+def _shortened(context: str, *, keep_end: bool) -> str:
+    encoded = context.encode()
+    if len(encoded) <= 1.5 * _CONTEXT_BYTES:
+        return context
+    if keep_end:
+        return "…" + _CUT_WORD_AT_START.sub("", encoded[-_CONTEXT_BYTES:].decode(errors="ignore"))
+    return _CUT_WORD_AT_END.sub("", encoded[:_CONTEXT_BYTES].decode(errors="ignore")).rstrip() + "…"

@@ -1,0 +1,1 @@
+"""The fourth stage: a `Summary` in; sentences, a page and JSON out."""

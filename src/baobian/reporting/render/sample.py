@@ -1,0 +1,28 @@
+"""The reviews that travel inside the page: all of a small export, and enough of a large one for every click."""
+
+import numpy as np
+
+from baobian.reporting.annotated import Annotated
+from baobian.reporting.columnar import Integers
+from baobian.reporting.render.tags import Tags
+
+MAX_ROWS = 10_000
+MAX_BYTES = 3_000_000
+MAX_TEXT_LENGTH = 1500
+_ROW_BYTES = 120  # what a row costs besides its text and its mentions
+_MENTION_BYTES = 35
+
+
+def sample(rows: Annotated, tags: Tags) -> Integers:
+    """Their indices, in the file's order. First comes one review for each bar and cell, and then an even draw."""
+    order = np.random.default_rng(0).permutation(len(rows))
+    where = np.array([np.ones(len(rows), bool), *tags.where.values()])
+    needed = np.zeros(len(rows), bool)
+    for mask in tags.what.values():
+        if len(members := order[mask[order]]):
+            cells = where[:, members]
+            needed[members[cells.argmax(axis=1)[cells.any(axis=1)]]] = True
+    order = order[np.argsort(~needed[order], kind="stable")][:MAX_ROWS]
+    sizes = _ROW_BYTES + _MENTION_BYTES * np.bincount(rows.counted.review, minlength=len(rows))[order]
+    sizes = sizes + [len(text[:MAX_TEXT_LENGTH].encode()) for text in rows.export.text[order]]
+    return np.sort(order[sizes.cumsum() <= MAX_BYTES])
