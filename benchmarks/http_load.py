@@ -55,7 +55,10 @@ class Client:
         writer.write(f"{method} {path} HTTP/1.1\r\n{headers}\r\n\r\n".encode() + content)
         head = await reader.readuntil(b"\r\n\r\n")
         reply = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
-        self._idle.append((reader, writer))
+        if b"connection: close" in head:
+            writer.close()
+        else:
+            self._idle.append((reader, writer))
         return int(head.split()[1]), json.loads(reply)
 
     async def rate(self, bodies: Sequence[object], connections: int) -> float:

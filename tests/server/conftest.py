@@ -18,8 +18,9 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def _serving(*options, **environment):
-    command = [sys.executable, "-m", "baobian", "serve", "--port", "0", *options]
+def _serving(*options, limits=None, **environment):
+    lowered = f"from baobian import cli; from baobian.server import limits; vars(limits).update({limits}); cli.main()"
+    command = [sys.executable, *(("-c", lowered) if limits else ("-m", "baobian")), "serve", "--port", "0", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8", env=os.environ | environment) as process:
         try:
             line = process.stderr.readline()

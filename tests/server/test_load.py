@@ -6,7 +6,7 @@ import threading
 import httpx
 import pytest
 
-from baobian import Prediction
+from baobian import Explanation, Prediction
 from baobian.server.app import create_app
 from baobian.server.batching import Abandoned, Batcher
 from baobian.server.tasks import Task, answer_all
@@ -93,6 +93,19 @@ async def test_large_requests_take_turns(client, model):
     model.gate.set()
     await asyncio.gather(*requests)
     assert [batch[0] for batch in model.batches[:3]] == ["wait", "other", "wait"]
+
+
+async def test_the_costliest_request_leaves_room_for_others(client, model):
+    model.explain = lambda text: Explanation(Prediction())
+    costly = {"texts": ["wait" + " word" * 12_000] * 32, "explain": True}
+    first = asyncio.create_task(client.post("/v1/analyze", json=costly))
+    await asyncio.to_thread(model.reached.wait, 60)
+    other = send(client, *["other"] * 100)
+    for _ in range(50):
+        await asyncio.sleep(0)
+    model.gate.set()
+    assert [(await request).status_code for request in (first, other)] == [200, 200]
+    assert [batch[0][:4] for batch in model.batches[:3]] == ["wait", "othe", "wait"]
 
 
 async def test_a_full_queue_says_when_to_retry_and_then_recovers(client, model):

@@ -2,6 +2,7 @@ import json
 from dataclasses import asdict
 from typing import get_args
 
+import numpy as np
 import pytest
 from huggingface_hub import InferenceClient
 from prometheus_client.parser import text_string_to_metric_families
@@ -38,6 +39,20 @@ def test_the_root_nests_one_text_as_it_does_many(client):
 
     assert labels(GOOD) == [["positive"]]
     assert labels([GOOD, " ", BAD]) == [["positive"], [], ["negative"]]
+    assert labels([[GOOD], [BAD]]) == [["positive"], ["negative"]]
+
+
+def test_logits_and_their_sigmoids_agree_with_the_probabilities(server, client, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    classify = InferenceClient(model=server.url).text_classification
+    replies = [classify(GOOD, function_to_apply=function) for function in ("softmax", "none", "sigmoid")]
+    assert len({tuple(item.label for item in reply) for reply in replies}) == 1
+    probabilities, logits, sigmoids = (np.array([item.score for item in reply]) for reply in replies)
+    assert np.exp(logits) / np.exp(logits).sum() == pytest.approx(probabilities, abs=1e-5)
+    assert 1 / (1 + np.exp(-logits)) == pytest.approx(sigmoids)
+    for route in ("/", "/predict"):
+        raw, blank = client.post(route, json={"inputs": [[GOOD], [""]], "raw_scores": True}).json()
+        assert ([item["score"] for item in raw], blank) == (pytest.approx(logits), [])
 
 
 def test_predict_has_the_shapes_of_text_embeddings_inference(client, analyzer):
@@ -101,7 +116,8 @@ def test_health_info_and_metrics(client):
         return {tuple(each.labels.values()): each.value for each in samples if each.name == "baobian_requests_total"}
 
     assert client.get("/health").json() == {"status": "ok"}
-    assert client.head("/health").status_code == 200
+    assert client.get("/ping").json() == {"status": "ok"}
+    assert client.head("/health").status_code == client.head("/ping").status_code == 200
     assert client.get("/info").json().items() >= {"model_id": "balanced", "polarities": [-1, 0, 1]}.items()
     before = counted()
     client.post("/predict", json={"inputs": GOOD})

@@ -1,6 +1,6 @@
 """The routes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +17,19 @@ from baobian.aspects import AspectSet, load_set
 from baobian.server import limits, messages
 from baobian.server.batching import Abandoned, Batcher, Overloaded
 from baobian.server.guards import GuardedRoute
+from baobian.server.hosts import HostGuard
 from baobian.server.monitoring import Metrics, Monitored
 from baobian.server.replies import failure, invalid, ranked, reply, result
 from baobian.server.tasks import Answer, Task, answer_all
 from baobian.text.intake import MAX_CHARACTERS
 
 _PAGE = Path(__file__).with_name("page.html")
-_SHARED_PATHS = {"/": "GET, POST", "/health": "GET, HEAD"}
+_SHARED_PATHS = {"/": "GET, POST", "/health": "GET, HEAD", "/ping": "GET, HEAD"}
 _FAILURES: dict[int | str, dict[str, Any]] = {
     status: {"model": messages.Failure, "description": cause}
     for status, cause in {
         400: "The body is not JSON in UTF-8.",
+        408: "The body took too long to arrive.",
         413: "The body is too large.",
         415: "The body's type is not application/json.",
         422: "A field is missing or wrong, or there are too many texts.",
@@ -37,9 +39,17 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
 
 
 def create_app(
-    analyzer: Analyzer, name: str, *, key: str | None = None, aspect_set: AspectSet | None = None
+    analyzer: Analyzer,
+    name: str,
+    *,
+    key: str | None = None,
+    aspect_set: AspectSet | None = None,
+    hosts: Collection[str] | None = None,
 ) -> FastAPI:
-    """`aspect_set` serves requests that ask for aspects and name no set."""
+    """`aspect_set` serves requests that ask for aspects and name no set.
+
+    With `hosts`, it answers only requests that are addressed to loopback or to one of those names.
+    """
 
     def score(tasks: Sequence[Task]) -> list[Answer]:
         answers = answer_all(analyzer, tasks)
@@ -57,6 +67,8 @@ def create_app(
         telemetry={"logs": False},  # its records of failures could quote a text
     )
     app.state.key = key
+    if hosts is not None:
+        app.add_middleware(HostGuard, allowed=hosts)
     app.add_middleware(Monitored, metrics=metrics)
     for kind in (HTTPException, RequestValidationError, Overloaded, Abandoned):
         app.add_exception_handler(kind, _refuse)
@@ -87,25 +99,27 @@ async def _refuse(request: Request, error: Exception) -> Response:
 
 
 def _add_scoring(router: APIRouter, batcher: Batcher, own_set: AspectSet | None) -> None:
-    async def rank(texts: Sequence[str], request: Request) -> list[list[dict[str, object]]]:
+    async def rank(
+        inputs: str | Sequence[str | list[str]], function: messages.ScoreFunction, request: Request
+    ) -> list[list[dict[str, object]]]:
+        texts = [inputs] if isinstance(inputs, str) else [item if isinstance(item, str) else item[0] for item in inputs]
         answers = await batcher.answer([Task(text) for text in texts], request.is_disconnected)
-        return [ranked(answer.prediction) for answer in answers]
+        return [ranked(answer.prediction, function) for answer in answers]
 
     @router.post("/", response_model=list[list[messages.LabelScore]], responses=_FAILURES)
     async def classify(body: messages.Classify, request: Request) -> Response:
         """For `huggingface_hub.InferenceClient`: a list for each text, best label first."""
-        top_k = body.parameters.top_k if body.parameters else None
-        texts = [body.inputs] if isinstance(body.inputs, str) else body.inputs
-        return reply([labels[:top_k] for labels in await rank(texts, request)])
+        parameters = body.parameters or messages.Parameters()
+        function = "none" if body.raw_scores else parameters.function_to_apply or "softmax"
+        return reply([labels[: parameters.top_k] for labels in await rank(body.inputs, function, request)])
 
     @router.post(
         "/predict", response_model=list[messages.LabelScore] | list[list[messages.LabelScore]], responses=_FAILURES
     )
     async def predict(body: messages.Predict, request: Request) -> Response:
         """For clients of Text Embeddings Inference: one list for one text, and a list of lists for a batch."""
-        items = [body.inputs] if isinstance(body.inputs, str) else body.inputs
-        lists = await rank([item if isinstance(item, str) else item[0] for item in items], request)
-        return reply(lists[0] if isinstance(items[0], str) else lists)
+        lists = await rank(body.inputs, "none" if body.raw_scores else "softmax", request)
+        return reply(lists[0] if isinstance(body.inputs, str) or isinstance(body.inputs[0], str) else lists)
 
     @router.post("/v1/analyze", response_model=messages.Results, responses=_FAILURES)
     async def analyze(body: messages.Analyze, request: Request) -> Response:
@@ -141,6 +155,8 @@ def _add_status(router: APIRouter, analyzer: Analyzer, name: str, metrics: Metri
 def _add_open(app: FastAPI) -> None:
     html = _PAGE.read_text(encoding="utf-8")
 
+    @app.head("/ping", include_in_schema=False)
+    @app.get("/ping")
     @app.head("/health", include_in_schema=False)
     @app.get("/health")
     async def health() -> messages.Health:

@@ -19,6 +19,7 @@ _SMALL_REQUEST = 3_000
 _BATCH = 12_000
 _SMALL_CAPACITY = 60_000
 _LARGE_CAPACITY = 5_000_000
+_MIN_REQUESTS = 16  # that a lane has room for, however costly each is
 
 
 class Overloaded(Exception):
@@ -45,7 +46,8 @@ class Lane:
         self._worker: asyncio.Task[None] | None = None
 
     async def answer(self, tasks: Sequence[Task], cost: int, has_left: Callable[[], Awaitable[bool]]) -> list[Answer]:
-        if self.load and self.load + cost > self._capacity:  # an idle lane takes anything, or a retry could never help
+        cost = min(cost, self._capacity // _MIN_REQUESTS)  # the others wait for its slices, not for all of it
+        if self.load + cost > self._capacity:
             raise Overloaded
         self.load += cost
         try:

@@ -1,5 +1,6 @@
-"""What every scoring request passes before it is read: the key, the media type and the size."""
+"""What every scoring request passes before it is read: the key, the media type, the size and the time."""
 
+import asyncio
 import json
 import secrets
 from collections.abc import Callable, Coroutine
@@ -41,12 +42,20 @@ class _JsonRequest(Request):
             if self.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
                 raise HTTPException(415, "The body must be JSON. Send it with `Content-Type: application/json`.")
             _require_room(int(self.headers.get("content-length", 0)))
-            held = bytearray()
-            async for chunk in self.stream():
-                held += chunk
-                _require_room(len(held))
-            self._body = bytes(held)
+            try:
+                async with asyncio.timeout(limits.CLIENT_SECONDS):
+                    self._body = await self._read()
+            except TimeoutError:
+                message = f"The body did not arrive within {limits.CLIENT_SECONDS} seconds."
+                raise HTTPException(408, message, {"Connection": "close"}) from None
         return self._body
+
+    async def _read(self) -> bytes:
+        held = bytearray()
+        async for chunk in self.stream():
+            held += chunk
+            _require_room(len(held))
+        return bytes(held)
 
     async def json(self) -> Any:
         try:

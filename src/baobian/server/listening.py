@@ -7,7 +7,8 @@ import socket
 import uvicorn
 from fastapi import FastAPI
 
-from baobian.errors import BaobianError
+from baobian.errors import BaobianError, Parameter
+from baobian.server.connections import BoundedConnection
 from baobian.server.guards import KEY_VARIABLE
 
 logger = logging.getLogger(__name__)
@@ -22,7 +23,11 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except OSError as error:
         raise BaobianError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}.\nChoose another with --port or --host."
+            f"Cannot listen on {host}, port {port}: {error.strerror}.\nChoose another with ",
+            Parameter("port"),
+            " or ",
+            Parameter("host"),
+            ".",
         ) from error
     # asyncio sets this only on sockets of its own making. Without it, each reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -41,6 +46,7 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     announce(*listener.getsockname()[:2], has_key=app.state.key is not None)
     config = uvicorn.Config(
         app,
+        http=BoundedConnection,
         log_level="warning",
         access_log=False,  # a query string could hold a text or a key
         backlog=_BACKLOG,

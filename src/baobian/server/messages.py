@@ -8,6 +8,8 @@ from baobian.server import limits
 
 Texts = Annotated[list[str], Field(max_length=limits.TEXTS)]
 OneText = Annotated[list[str], Field(min_length=1, max_length=1)]
+Batch = Annotated[list[OneText], Field(min_length=1, max_length=limits.TEXTS)]
+ScoreFunction = Literal["softmax", "sigmoid", "none"]
 SetName = Literal["shops", "food", "hotels", "electronics", "apps", "general"]  # never a path on the server
 
 
@@ -17,42 +19,49 @@ class _Request(BaseModel):
 
 class Parameters(_Request):
     top_k: Annotated[int, Field(ge=1, strict=False)] | None = None
-    function_to_apply: Literal["softmax"] | None = None
+    function_to_apply: ScoreFunction | None = None
 
 
-class Classify(_Request):
-    """As Hugging Face's inference API has it."""
+class _Inference(_Request):
+    truncate: Annotated[bool | None, Field(description="Changes nothing, since a long text is read whole.")] = None
+    raw_scores: Annotated[bool, Field(description="Give logits in place of probabilities.")] = False
 
-    inputs: str | Texts
+
+class Classify(_Inference):
+    """As Hugging Face's inference API has it, or a batch as Text Embeddings Inference has it."""
+
+    inputs: str | Texts | Batch
     parameters: Parameters | None = None
 
-
-class Predict(_Request):
-    """As Text Embeddings Inference has it. A long text is read whole, so `truncate` changes nothing."""
-
-    inputs: str | OneText | Annotated[list[OneText], Field(min_length=1, max_length=limits.TEXTS)]
-    truncate: bool | None = None
-    raw_scores: Annotated[bool, Field(json_schema_extra={"const": False})] = False
-
-    @field_validator("raw_scores")
+    @field_validator("inputs", mode="before")
     @classmethod
-    def _refuse_logits(cls, wanted: bool) -> bool:
-        if wanted:
-            raise ValueError("scores are always probabilities. Leave it out")
-        return wanted
+    def _name_wrong_lists(cls, inputs: Any) -> Any:
+        _refuse_pairs(inputs)
+        return inputs
+
+
+class Predict(_Inference):
+    """As Text Embeddings Inference has it."""
+
+    inputs: str | OneText | Batch
 
     @field_validator("inputs", mode="before")
     @classmethod
     def _name_wrong_lists(cls, inputs: Any) -> Any:
         if inputs == []:
             raise ValueError("the list is empty")
-        for item in [inputs, *inputs[: limits.TEXTS]] if isinstance(inputs, list) else ():
-            if isinstance(item, list) and len(item) > 1 and isinstance(item[0], str):
-                raise ValueError(
-                    "a list of several texts means a sentence pair, which this model does not read. "
-                    'Send a batch as [["a"], ["b"]]'
-                )
+        _refuse_pairs([inputs])
+        _refuse_pairs(inputs)
         return inputs
+
+
+def _refuse_pairs(batch: object) -> None:
+    for item in batch[: limits.TEXTS] if isinstance(batch, list) else ():
+        if isinstance(item, list) and len(item) > 1 and isinstance(item[0], str):
+            raise ValueError(
+                "a list of several texts means a sentence pair, which this model does not read. "
+                'Send a batch as [["a"], ["b"]]'
+            )
 
 
 class Analyze(_Request):
@@ -80,7 +89,7 @@ class Analyze(_Request):
 
 class LabelScore(BaseModel):
     label: str
-    score: Annotated[float, Field(description="The label's probability.")]
+    score: Annotated[float, Field(description="The label's probability, unless the request asked for another score.")]
 
 
 class Verdict(BaseModel):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from baobian.analyzer import Analyzer
-from baobian.aspects import Aspect, AspectSet, find_aspects
+from baobian.aspects import Aspect, AspectSet
 from baobian.explain.weights import Span
 from baobian.prediction import Prediction
 
@@ -45,7 +45,7 @@ def answer_all(analyzer: Analyzer, tasks: Sequence[Task]) -> list[Answer]:
         if task.aspects:
             by_set[id(task.aspect_set)].append((task, answer))
     for pairs in by_set.values():
-        found = find_aspects([task.text for task, _ in pairs], pairs[0][0].aspect_set, analyzer.predict_many)
+        found = analyzer.aspects_many([task.text for task, _ in pairs], pairs[0][0].aspect_set)
         for (_, answer), aspects in zip(pairs, found, strict=True):
             answer.aspects = aspects
     return answers

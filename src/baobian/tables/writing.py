@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, time
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 from zipfile import ZipFile
 
 from baobian.errors import BaobianError
@@ -78,14 +78,11 @@ def write_table(
 def extend_frame(frame: Any, columns: Mapping[str, type], rows: Iterable[Extended]) -> Frame:
     """A new frame with the further `columns`, which have their type even where every cell is blank."""
     added = zip(columns.items(), zip(*(cells for _, cells in rows), strict=True), strict=True)
-    extended: Frame
     if frame_library(frame) == "polars":
         series = import_module("polars").Series
-        extended = frame.with_columns(series(name, cells, dtype=kind) for (name, kind), cells in added)
-    else:
-        series = import_module("pandas").Series
-        extended = frame.assign(**{name: series(cells, frame.index, kind) for (name, kind), cells in added})
-    return extended
+        return cast(Frame, frame.with_columns(series(name, cells, dtype=kind) for (name, kind), cells in added))
+    series = import_module("pandas").Series
+    return cast(Frame, frame.assign(**{name: series(cells, frame.index, kind) for (name, kind), cells in added}))
 
 
 def _keeps_everything(table: Table, xlsx: Path | None, suffix: str) -> bool:

@@ -109,7 +109,7 @@ def find_all(xml: bytes, name: str, start: int = 0, end: int | None = None) -> I
 
 def splice(xml: bytes, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> bytes:
     """The bytes from `start` to `end`, after edits that lie between those and do not overlap."""
-    pieces = []
+    pieces: list[bytes] = []
     for edit in sorted(edits):
         pieces += xml[start : edit.start], edit.content
         start = edit.end
