@@ -141,6 +141,49 @@ def test_stars_and_dates_get_their_types_where_that_loses_nothing(save, scored, 
     assert [row[:4] for row in values(sheet)[1:]] == [["1", "so good", 4.5, first], ["2", "too bad", "1 star", second]]
 
 
+def old_workbook(folder):
+    book = xlwt.Workbook()
+    book.add_sheet("costs").visibility = 1
+    sheet = book.add_sheet("data")
+    for index, name in enumerate(["id", "text", "shop"]):
+        sheet.write(0, index, name)
+    for number in (1, 2):
+        sheet.write(number, 0, 125, xlwt.easyxf(num_format_str="000000"))
+        sheet.write(number, 1, "so good")
+        sheet.row(number).set_cell_error(2, "#N/A!")
+    book.save(folder / "old.xls")
+    return folder / "old.xls"
+
+
+def open_document(folder):
+    def cell(text, attributes='office:value-type="string"'):
+        return f"<table:table-cell {attributes}><text:p>{text}</text:p></table:table-cell>"
+
+    error = 'office:value-type="string" office:string-value="" calcext:value-type="error"'
+    row = cell("000125", 'office:value-type="float" office:value="125"') + cell("so good") + cell("#N/A", error)
+    content = f"""<office:document-content><office:automatic-styles><style:style style:name="h" style:family="table">
+        <style:table-properties table:display="false"/></style:style></office:automatic-styles>
+        <table:table table:name="costs" table:style-name="h"></table:table>
+        <table:table table:name="data"><table:table-row>{cell("id") + cell("text") + cell("shop")}</table:table-row>
+        <table:table-row table:number-rows-repeated="2">{row}</table:table-row>
+        </table:table></office:document-content>"""
+    with zipfile.ZipFile(folder / "open.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", content)
+    return folder / "open.ods"
+
+
+@pytest.mark.parametrize("make", [old_workbook, open_document])
+def test_xls_and_ods_keep_padded_ids_errors_and_hidden_sheets(run, scored, read_csv, tmp_path, make):
+    path, expected = make(tmp_path), [["000125", "so good", "#N/A", "positive"]] * 2
+    run("score", path, "-o", tmp_path / "out.csv")
+    assert [row[:4] for row in read_csv(tmp_path / "out.csv")[1:]] == expected
+    written = scored(path)
+    assert [row[:4] for row in values(written["data"])[1:]] == expected
+    assert written["costs"].sheet_state == "hidden"
+
+
 def test_text_stays_text_in_a_new_workbook(save, scored, tmp_path):
     cells = ["0100000000000000003", "=_= 无语", "#N/A", "bell\x07", "_x0041_"]
     sheet = scored(save("id,text,=a,b,c\n" + ",".join(cells))).active

@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
 
-from baobian import BaobianError, score
+from baobian import BaobianError, report, score
 from baobian.scoring import VERDICT_COLUMNS
 from baobian.tables.sheets import all_sheets
 from baobian.tables.xlsx.markup import column_letters, column_number, find_all
@@ -73,12 +73,15 @@ def test_every_other_part_is_copied_byte_for_byte(save_book, scored):
     assert after[SHEET].partition(b"</sheetData>")[2] == before[SHEET].partition(b"</sheetData>")[2]
 
 
-def test_formulas_keep_their_values(scored):
+@pytest.mark.slow
+def test_formulas_keep_their_values_and_give_the_same_report(scored):
     path = Path(__file__).with_name("formulas.xlsx")
     written, before = scored(path), values(path)
     assert [row[: len(before[0])] for row in values(written)] == before
     assert load_workbook(written).active["B2"].value == "=DATE(2026,2,14)"
     assert all(before[1][1:3])
+    original, copy = (report(each, model="fast").to_dict() for each in (path, scored(path, path.name)))
+    assert copy == original
 
 
 STRICT = (
@@ -151,7 +154,7 @@ def test_macros_are_kept_in_xlsm_and_named_when_xlsx_cannot_hold_them(save_book,
     before = parts(path) | {"xl/vbaProject.bin": b"code"}
     after = parts(scored(repack(path, before), "out.xlsm"))
     assert [name for name in before if before[name] != after[name]] == [SHEET]
-    assert "macros" not in caplog.text.replace("test_macros", "")
+    assert "has macros" not in caplog.text
 
     after = parts(scored(path))
     assert (list(after), after[LINKS]) == (list(plain), plain[LINKS])

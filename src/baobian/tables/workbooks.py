@@ -13,6 +13,7 @@ from baobian.errors import BaobianError
 from baobian.formatting import pluralize
 from baobian.tables.cells import Cell, as_text
 from baobian.tables.dates import date_columns
+from baobian.tables.display import Display
 from baobian.tables.sheets import all_sheets, hidden_sheets
 from baobian.tables.table import Extended, Table, as_records
 from baobian.tables.typed_cells import with_types
@@ -73,7 +74,8 @@ def _converted(path: Path, sheet_name: str) -> tuple[BytesIO, str]:
         sheet.sheet_state, titles[name] = hidden.get(name, "visible"), sheet.title
         for index in {index for row in values for index, cell in enumerate(row) if isinstance(cell, date)}:
             sheet.column_dimensions[column_letters(index + 1)].width = _DATE_WIDTH
-        _fill(sheet, values)
+        display = Display(path, name)
+        _fill(sheet, (display.row(number, cells) for number, cells in enumerate(values, 1)))
     book.active = next(index for index, name in enumerate(titles) if name not in hidden)
     book.save(converted := BytesIO())
     return converted, titles[sheet_name]

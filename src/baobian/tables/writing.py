@@ -14,12 +14,12 @@ from baobian.errors import BaobianError
 from baobian.files import atomic_write, check_free, check_not_input, same_file
 from baobian.tables.cells import ABSENT, Cell, as_text, unique_names
 from baobian.tables.decoding import BAD_BYTES
+from baobian.tables.display import Display
 from baobian.tables.formulas import guarded
 from baobian.tables.frames import Frame, frame_library
 from baobian.tables.reading import format_suffix
 from baobian.tables.table import Extended, Kind, Table, as_records
 from baobian.tables.workbooks import check_height, extend_workbook, write_new_workbook
-from baobian.tables.xlsx.display import as_displayed
 from baobian.tables.xlsx.package import Package, is_xlsx
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -58,8 +58,9 @@ def write_table(
         if suffix in _WORKBOOKS and sheet is not None and not excerpt:
             extend_workbook(table, draft, names, rows)
             return
-        if xlsx and sheet is not None:
-            rows = as_displayed(xlsx, sheet, rows)
+        if table.path and sheet is not None:
+            display = Display(table.path, sheet)
+            rows = ((row._replace(cells=display.row(row.number, row.cells)), added) for row, added in rows)
         if suffix in _WORKBOOKS:
             if not excerpt:
                 check_height(table)
