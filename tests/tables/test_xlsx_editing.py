@@ -174,6 +174,13 @@ def test_a_sheet_with_no_room_is_refused(save_book, scored):
         scored(save_book(lambda book: book["data"].cell(2, 16_384, "=1+1"), data=ROWS))
 
 
+def test_a_damaged_part_is_a_plain_error_and_the_values_still_reach_text(save_book, scored, analyzer, tmp_path):
+    path = rewrite(save_book(data=ROWS), (b"<sheetData>", b'<cols><col width="9"/></cols><sheetData>'))
+    with pytest.raises(BaobianError, match=r"write a \.csv"):
+        scored(path)
+    assert score(path, tmp_path / "out.csv", model=analyzer).scored == 2
+
+
 def test_new_names_stay_text(save_book, scored):
     prefix = ' =<&"\x07_x0041_新\n'
     assert values(scored(save_book(data=ROWS), prefix=prefix))[0][3] == f"{prefix}sentiment"

@@ -30,8 +30,11 @@ class Display:
     def __init__(self, path: Path, sheet_name: str) -> None:
         read = _in_xlsx if is_xlsx(path) else _in_ods if is_zipfile(path) else _in_xls
         self._texts: dict[int, dict[int, str]] = {}
-        for number, column, text in read(path, sheet_name):
-            self._texts.setdefault(number, {})[column] = text
+        try:
+            for number, column, text in read(path, sheet_name):
+                self._texts.setdefault(number, {})[column] = text
+        except Exception:  # the values are sound, and xlrd has no exception of its own for most faults
+            log.warning("Cannot read the formats of sheet %s, so ids may lose their leading zeros.", quoted(sheet_name))
 
     def row(self, number: int, cells: list[Cell]) -> list[Cell]:
         texts = self._texts.get(number)
@@ -59,13 +62,9 @@ def _in_xlsx(path: Path, sheet_name: str) -> _Found:
 def _in_xls(path: Path, sheet_name: str) -> _Found:
     import xlrd
 
-    try:
-        with xlrd.open_workbook(str(path), StringIO(), formatting_info=True, on_demand=True, ragged_rows=True) as book:
-            sheet = book.sheet_by_name(sheet_name)
-            paddings = _paddings(book.format_map[style.format_key].format_str or "" for style in book.xf_list)
-    except Exception:  # it is stricter than calamine, and has no exception of its own for most faults
-        log.warning("Cannot read the formats of sheet %s, so ids may lose their leading zeros.", quoted(sheet_name))
-        return
+    with xlrd.open_workbook(str(path), StringIO(), formatting_info=True, on_demand=True, ragged_rows=True) as book:
+        sheet = book.sheet_by_name(sheet_name)
+        paddings = _paddings(book.format_map[style.format_key].format_str or "" for style in book.xf_list)
     for number, row in enumerate(sheet.get_rows(), 1):
         for column, cell in enumerate(row, 1):
             tokens = paddings.get(cell.xf_index)

@@ -26,14 +26,20 @@ def add_columns(
     package: Package, sheet_name: str, table: Table, path: Path, names: Sequence[str], rows: Iterable[Extended]
 ) -> None:
     """Write a copy of `package` to `path`, with the cells of `rows` beside `table`, which is on that sheet."""
-    index, part = package.sheet(sheet_name)
-    sheet = _Sheet(package.read(part), table, names)
-    changes = {**package.retyped(macro_enabled=path.suffix.lower() == ".xlsm"), part: sheet.edited(rows)}
-    # Filters and tables take in the new columns, or sorting by them would leave the verdicts behind.
-    if sheet.widened_filters:
-        changes[WORKBOOK] = [_widen_filter_name(package.read(WORKBOOK), index, sheet.columns[-1])]
-    for table_part in package.related(part, "table").values():
-        changes[table_part] = [_widen_table(package.read(table_part), sheet)]
+    try:
+        index, part = package.sheet(sheet_name)
+        sheet = _Sheet(package.read(part), table, names)
+        changes = {**package.retyped(macro_enabled=path.suffix.lower() == ".xlsm"), part: sheet.edited(rows)}
+        # Filters and tables take in the new columns, or sorting by them would leave the verdicts behind.
+        if sheet.widened_filters:
+            changes[WORKBOOK] = [_widen_filter_name(package.read(WORKBOOK), index, sheet.columns[-1])]
+        for table_part in package.related(part, "table").values():
+            changes[table_part] = [_widen_table(package.read(table_part), sheet)]
+    except (LookupError, StopIteration, ValueError) as error:  # a part, an element or a number that must be there
+        raise BaobianError(
+            f"Cannot add columns to {table}: a part of it is missing or damaged.\n"
+            "Open it and save it again, or write a .csv."
+        ) from error
     if not table.has_header:  # a row put in above would shift every formula's references
         log.info("The sheet has no header. From column %s on are %s.", column_letters(sheet.columns[0]), listed(names))
     package.copy(path, changes)
@@ -73,6 +79,7 @@ class _Sheet:
         last = max([last, *(area.right for _, area in self._merges if area.right <= room)])
         self.columns = range(last + 1, last + 1 + len(names))
         self.widened_filters = self.widen(find_all(xml, "autoFilter", data.end))
+        self._opening = splice(xml, [*self._dimension(), self._widths()], end=data.inner_start)
 
     def widen(self, owners: Iterable[Element]) -> list[Edit]:
         """Edits for those of `owners` whose range starts at the header and ends beside the new columns."""
@@ -87,7 +94,7 @@ class _Sheet:
     def edited(self, rows: Iterable[Extended]) -> Iterator[bytes]:
         """The sheet's new XML, a row at a time."""
         data = self._data
-        yield splice(data.xml, [*self._dimension(), self._widths()], end=data.inner_start)
+        yield self._opening
         header = [(self._header_row, self.names)] if self._table.has_header else []
         added = chain(header, ((row.number, cells) for row, cells in rows))
         both: Iterable[tuple[int, Element | Sequence[Cell]]] = merge(self._rows, added, key=itemgetter(0))

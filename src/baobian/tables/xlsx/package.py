@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from string import ascii_letters, digits
-from urllib.parse import unquote
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo, is_zipfile
 
 from baobian.tables.xlsx.markup import Element, column_number, find_all, splice
@@ -31,7 +30,7 @@ class Package:
 
     def related(self, part: str, kind: str) -> dict[str, str]:
         """The parts of one kind that `part` refers to, by their ids."""
-        targets = {link.get("Id"): unquote(link.get("Target")) for link in self._links(part, kind)}
+        targets = {link.get("Id"): link.get("Target") for link in self._links(part, kind)}
         folder = posixpath.dirname(part)
         return {key: _key(posixpath.normpath(posixpath.join(folder, target))) for key, target in targets.items()}
 
