@@ -17,6 +17,13 @@ def mode(path):
     return stat.S_IMODE(path.stat().st_mode)
 
 
+def is_being_written(paths):
+    try:
+        return any(path.stat().st_size for path in paths)
+    except FileNotFoundError:
+        return False
+
+
 @posix
 def test_an_input_is_known_under_any_name(tmp_path):
     source = tmp_path / "reviews.csv"
@@ -50,7 +57,7 @@ def test_sigterm_leaves_no_temporary_file(tmp_path, name):
     source.write_text("text\n" + "".join(f"good number {n}\n" for n in range(100_000)))
     command = [sys.executable, "-m", "baobian", "score", source, "-o", tmp_path / name, "--model", "fast"]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as process:
-        while process.poll() is None and not any(path.stat().st_size for path in set(tmp_path.iterdir()) - {source}):
+        while process.poll() is None and not is_being_written(set(tmp_path.iterdir()) - {source}):
             time.sleep(0.05)
         process.terminate()
     assert process.returncode == 128 + signal.SIGTERM
