@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint bundled bench
+.PHONY: demo test quick lint docs bundled bench
 
 demo: $(VENV)/.base
 	$(BIN)/baobian score examples/reviews.csv -o demo/scored.xlsx --aspects --force
@@ -12,13 +12,20 @@ demo: $(VENV)/.base
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -m "not browser and not spark"
 
+quick: $(VENV)/.dev
+	$(BIN)/pytest -q -m "not slow and not browser and not spark"
+
 lint: $(VENV)/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# make bundled DATA=folder; docs/accuracy.md describes the folder.
+# Writes the manual to build/manual. A broken link or an unlisted page fails it.
+docs: $(VENV)/.dev
+	$(BIN)/mkdocs build --strict
+
+# make bundled DATA=folder; docs/bundling.md describes the folder.
 bundled: $(VENV)/.dev
 	$(BIN)/python -m bundling $(DATA)
 
@@ -40,5 +47,5 @@ $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
 	@touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) ".[train,syntax,serve,spark,dev]"
+	$(INSTALL) ".[train,syntax,serve,spark,docs,dev]"
 	@touch $@ $(VENV)/.base
