@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeAlias, TypeVar
 
 from baobian.errors import BaobianError
@@ -66,11 +67,16 @@ def check_device(device: str) -> None:
 
 
 def open_session(graph: Path | bytes, device: str = "cpu", external_data: Mapping[str, bytes] | None = None) -> Session:
-    """`external_data` holds the files, by name, in which a graph given as bytes keeps its weights."""
+    """`external_data` holds files, by name, in which a graph given as bytes may keep its weights."""
+    if isinstance(graph, bytes) and (
+        used := {name: data for name, data in (external_data or {}).items() if name.encode() in graph}
+    ):
+        # Taking them from memory needs ONNX Runtime 1.24, which has no build for Intel Macs.
+        with TemporaryDirectory(prefix="baobian-", ignore_cleanup_errors=True) as folder:
+            for name, content in {**used, ".graph.onnx": graph}.items():
+                Path(folder, name).write_bytes(content)
+            return open_session(Path(folder, ".graph.onnx"), device)
     options = onnxruntime.SessionOptions()
-    if external_data:
-        names, contents = list(external_data), list(external_data.values())
-        options.add_external_initializers_from_files_in_memory(names, contents, list(map(len, contents)))
     options.intra_op_num_threads = 1  # whole batches share out the cores better than single operators do
     options.enable_cpu_mem_arena = False  # threads would queue for its lock
     options.log_severity_level = 3
