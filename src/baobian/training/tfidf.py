@@ -6,16 +6,18 @@ from sklearn.linear_model import LogisticRegression
 
 from baobian.model.runtime import Matrix
 from baobian.reviews import LabelledTexts
-from baobian.text.scripts import main_language
+from baobian.text.scripts import is_chinese
 
 
 class Tfidf:
     """Logistic regression on character 1-3-grams for Chinese, or on words and their pairs for English."""
 
     def __init__(self, train: LabelledTexts) -> None:
+        # Characters serve English far better than unsegmented words serve Chinese, so a quarter is enough.
+        chinese = sum(map(is_chinese, train.texts)) > len(train.texts) / 4
         grams = (
             {"analyzer": "char", "ngram_range": (1, 3)}
-            if main_language(train.texts) == "zh"
+            if chinese
             else {"ngram_range": (1, 2), "token_pattern": r"\w+|\S"}
         )
         self._n_labels = len(train.labels.names)
