@@ -10,7 +10,7 @@ import numpy as np
 
 from baobian.errors import BaobianError
 from baobian.formatting import listed, quoted
-from baobian.reporting.columnar import NONE, Categorical, Floats, Integers, Mask, Rows, take_rows
+from baobian.reporting.columnar import NONE, Categorical, Floats, Integers, Mask, Rows, append_rows, take_rows
 from baobian.reporting.export import LEFT_OUT, Export
 from baobian.tables.labels import LabelSet, side
 from baobian.tables.spellings import LEVELS, label_key
@@ -136,6 +136,22 @@ class Annotated:
         mentions = self.mentions.take(mask[self.mentions.review])
         mentions = replace(mentions, review=(np.cumsum(mask) - 1)[mentions.review])
         return replace(take_rows(self, mask), export=self.export.take(mask), mentions=mentions)
+
+    def followed_by(self, later: Self) -> Self:
+        """These reviews, which keep their ids, and then others from the same model. Topics are matched by key."""
+        known = {topic.key for topic in self.topics}
+        topics = (*self.topics, *(topic for topic in later.topics if topic.key not in known))
+        indices = {topic.key: index for index, topic in enumerate(topics)}
+        renumbered = np.array([*(indices[topic.key] for topic in later.topics), NONE])  # `NONE` indexes the last
+        added = replace(
+            later.mentions, review=later.mentions.review + len(self), topic=renumbered[later.mentions.topic]
+        )
+        return replace(
+            append_rows(self, replace(later, id=later.id + self.id.max(initial=-1) + 1)),
+            export=Export.concatenate([self.export, later.export]),
+            topics=topics,
+            mentions=append_rows(self.mentions, added),
+        )
 
     def corrected(self, verdicts: Mapping[int, str | None]) -> Self:
         """With the user's own label for the reviews of those ids. None gives a review back to the model."""

@@ -82,3 +82,15 @@ def take_rows(table: _Table, rows: Rows) -> _Table:
         elif isinstance(column, Categorical):
             taken[field.name] = column.take(rows)
     return replace(table, **taken)
+
+
+def append_rows(table: _Table, later: _Table) -> _Table:
+    """A dataclass with the rows of another after its own, in each of its columns."""
+    joined: dict[str, Any] = {}
+    for field in fields(table):
+        column, rest = getattr(table, field.name), getattr(later, field.name)
+        if isinstance(column, np.ndarray):
+            joined[field.name] = np.concatenate([column, rest])
+        elif isinstance(column, Categorical):
+            joined[field.name] = Categorical.of(column.cells() + rest.cells())
+    return replace(table, **joined)

@@ -36,7 +36,7 @@ _NEGATED = re.compile(r"[不没无][^\W不没无]{0,3}$|(?:\b(?:not|no|never)|n'
 
 def with_phrases(rows: Annotated, analyzer: Analyzer) -> Annotated:
     """The rows with the typical phrases of their commonest topics, and with each mention marked for those it holds."""
-    topics, held = list(rows.topics), rows.mentions.phrases.copy()
+    topics, held = [replace(topic, phrases={}) for topic in rows.topics], np.zeros_like(rows.mentions.phrases)
     for side in [Side.NEGATIVE, Side.POSITIVE] if rows.labels.has_negative else Side:
         for topic in ranked_topics(rows, side)[: DETAIL[side].topics]:
             indices = np.flatnonzero((rows.mentions.topic == topic) & (rows.mentions.side == side))

@@ -30,11 +30,15 @@ def annotate(
     analyzer: Analyzer,
     *,
     aspect_set: str | os.PathLike[str] | None = None,
+    earlier: Annotated | None = None,
     progress: Progress | None = None,
 ) -> Annotated:
-    """Run the model over an export. `progress` hears of the reviews done."""
+    """Run the model over an export. `progress` hears of the reviews done.
+
+    Rows that were annotated `earlier` lend the export their topics, and come first in the result.
+    """
     labels = Labels.of(LabelSet(analyzer.labels, analyzer.polarities))
-    aspects = choose_aspects(export.text, aspect_set)
+    aspects = choose_aspects((export if earlier is None else earlier.export).text, aspect_set)
     topics = {key: index for index, key in enumerate(aspects.keys)}
     predicted, flags, found = list[int](), list[str](), [np.empty(0, _MENTION)]
     probabilities = np.zeros((len(export), len(analyzer.labels)), np.float32)
@@ -65,6 +69,8 @@ def annotate(
         ),
         priors=analyzer.priors,
     )
+    if earlier is not None:
+        rows = earlier.followed_by(rows)
     return with_phrases(rows, analyzer)
 
 

@@ -1,7 +1,7 @@
 """What a click selects. Each review in the page carries tags, and a bar or a cell asks for some of them.
 
 A selection is tags joined by spaces, all of which a review must have; `a|b` asks for either. Tags are made from
-numbers, so that no user's text is ever part of one.
+numbers, so that no user's text is ever part of one, and never from ranks, so that a correction changes none.
 """
 
 from datetime import date
@@ -20,9 +20,8 @@ class Tags:
     def __init__(self, summary: Summary) -> None:
         self._summary = summary
         topics = {Side.NEGATIVE: summary.complaints, Side.POSITIVE: summary.praise, Side.NEUTRAL: summary.subjects}
-        self._topics = {
-            (side, topic.aspect): f"{_SIDES[side]}{rank}" for side in Side for rank, topic in enumerate(topics[side])
-        }
+        self._topics = {(side, topic.aspect): f"{_SIDES[side]}{topic.index}" for side in Side for topic in topics[side]}
+        self._first_rows = [int(np.argmax(summary.group == index)) for index in range(len(summary.groups))]
         self._starts = [period.start for period in summary.trend.periods] if summary.trend else []
 
     def label(self, label: str) -> str:
@@ -31,9 +30,8 @@ class Tags:
     def topic(self, key: str, side: int = Side.NEGATIVE) -> str:
         return self._topics.get((Side(side), key), "")
 
-    @staticmethod
-    def group(index: int) -> str:
-        return f"group{index}"
+    def group(self, index: int) -> str:
+        return f"group{self._first_rows[index]}"
 
     @staticmethod
     def period(index: int) -> str:

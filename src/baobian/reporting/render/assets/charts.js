@@ -61,8 +61,7 @@ function lines({ series }) {
   return { type: "line", datasets, options: { scales, interaction }, legend: legend(series.length > 1) };
 }
 
-function draw(canvas) {
-  const chart = data.charts[canvas.dataset.chart];
+function draw(canvas, chart, openReader) {
   const { type, datasets, options, legend } = { ring, balance, lines }[chart.kind](chart);
   // The edges of an interval's band have no points of their own.
   const pointOf = ({ datasetIndex, index, dataIndex }) => datasets[datasetIndex].points?.[index ?? dataIndex];
@@ -84,5 +83,11 @@ function draw(canvas) {
   });
 }
 
-const charts = [...document.querySelectorAll("canvas[data-chart]")].map(draw);
+let charts = [];
+
+function drawCharts(byName, openReader) {
+  charts.forEach((chart) => chart.destroy());
+  charts = [...document.querySelectorAll("canvas[data-chart]")].map((canvas) => draw(canvas, byName[canvas.dataset.chart], openReader));
+}
+
 matchMedia("print").addEventListener("change", () => charts.forEach((chart) => chart.resize()));
