@@ -1,4 +1,4 @@
-"""Does the report give the right shares, and what does it cost? Every figure comes from running the command.
+"""Does the report give the right shares by group, and what does it cost?
 
     python -m benchmarks.report DATA [--model balanced] [--split test] [--rows 50000]
 
@@ -8,17 +8,24 @@ This reads zh/shopping, with `text`, `label` and `category`. Memory is measured 
 import json
 import random
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
+from baobian import Analyzer, Report
+from baobian.reporting.aggregate import aggregate
+from baobian.reporting.annotate import annotate
+from baobian.reporting.annotated import Annotated
+from baobian.reporting.read import ExportOptions, read_export
+from baobian.reporting.selection import Filter, select
+from baobian.reviews import LabelSet
 from benchmarks.commands import Cost, run_command, write_rows
-from benchmarks.inputs import Row, common_options, read_split, show
+from benchmarks.inputs import Row, common_options, read_split, show, spread
 
 LARGE_CATEGORY = 200
-THINNED_SHARE = 0.05
 Rows = Sequence[Row]
 
 
@@ -32,41 +39,33 @@ class Bench:
         return run_command(command, source, "-o", self.folder / output, "--force", "--model", self.model, *options)
 
     def groups(self, rows: Rows, by: str) -> dict[str, dict[str, Any]]:
-        """Each group's negative share, as the report gives it."""
+        """Each group's figures, as the report gives them."""
         self.run("report", rows, "report.html", "--by", by, "--json", str(self.folder / "report.json"))
         figures = json.loads((self.folder / "report.json").read_text(encoding="utf-8"))
-        return {group["name"]: group["counts"]["negative"] for group in figures["groups"]}
+        return {group["name"]: group["counts"] for group in figures["groups"]}
 
 
 def category_shares(bench: Bench, rows: Rows) -> Iterator[tuple[str, str]]:
-    errors = {}
-    for category, reported in bench.groups(rows, "category").items():
+    groups, truths = bench.groups(rows, "category"), {}
+    for category in groups:
         labels = [row["label"] for row in rows if row["category"] == category]
         if len(labels) >= LARGE_CATEGORY:
-            errors[category] = abs(reported["share"] - labels.count("negative") / len(labels))
-    worst = max(errors, key=errors.__getitem__)
-    yield (
-        f"Worst error in the negative share, of {len(errors)} categories",
-        f"{100 * errors[worst]:.1f} points ({worst})",
-    )
-
-
-def rare_complaints(bench: Bench, rows: Rows) -> Iterator[tuple[str, str]]:
-    """Grouped by their true label, the reviews reported as negative divide into the right and the wrong."""
-    positive = [row for row in rows if row["label"] == "positive"]
-    negative = [row for row in rows if row["label"] == "negative"]
-    kept = random.Random(0).sample(negative, round(len(positive) * THINNED_SHARE / (1 - THINNED_SHARE)))
-    groups = bench.groups(positive + kept, "label")
-    called, scored = (sum(group[key] for group in groups.values()) for key in ("count", "total"))
-    yield f"Thinned to {THINNED_SHARE:.0%} negative: the share reported", f"{called / scored:.1%}"
-    yield "The same: precision of `negative`", f"{groups['negative']['count'] / called:.1%}"
+            truths[category] = labels.count("negative") / len(labels)
+    for name, key in [("counted", "negative"), ("estimated", "estimated_negative")]:
+        error, worst = max(
+            (abs(groups[category][key]["share"] - truth), category) for category, truth in truths.items()
+        )
+        figure = f"Worst error in the {name} negative share, of {len(truths)} categories"
+        yield figure, f"{100 * error:.1f} points ({worst})"
 
 
 def costs(bench: Bench, rows: Rows) -> Iterator[tuple[str, str]]:
     """The corpus has no dates or stars. Invented ones make the report do all of its work."""
     draw = random.Random(0)
     rows = [
-        row | {"date": str(date(2025, 1, 1) + timedelta(draw.randrange(365))), "stars": str(draw.randint(1, 5))}
+        row
+        | {"date": str(date(2025, 1, 1) + timedelta(draw.randrange(365)))}
+        | {"stars": str(draw.randint(1, 3) if row["label"] == "negative" else draw.randint(3, 5))}
         for row in rows
     ]
     score = bench.run("score", rows, "scored.csv")
@@ -75,6 +74,30 @@ def costs(bench: Bench, rows: Rows) -> Iterator[tuple[str, str]]:
     yield f"{len(rows):,} reviews: time as a multiple of `score`", times
     yield "The same: peak memory", f"{report.peak_bytes / 1e6:,.0f} MB"
     yield "The same: page size", f"{(bench.folder / 'report.html').stat().st_size / 1e6:.1f} MB"
+    yield from clicks(bench)
+
+
+def clicks(bench: Bench) -> Iterator[tuple[str, str]]:
+    """How long the figures take to follow a filter or a correction, on the file that `costs` wrote."""
+    rows = annotated(bench.folder / "reviews.csv", Analyzer.load(bench.model), "category")
+    recent = Filter(since=date(2025, 3, 1))
+    actions = {
+        "a filter": lambda: aggregate(rows, select(rows.export, recent), by="category"),
+        "a correction": lambda: aggregate(rows.corrected({0: rows.labels.names[0]}), by="category"),
+    }
+    for name, action in actions.items():
+        seconds = []
+        for _ in range(5):
+            started = time.perf_counter()
+            Report(action(), bench.model)
+            seconds.append(time.perf_counter() - started)
+        yield f"The same: seconds to count again after {name}", spread(seconds, 2)
+
+
+def annotated(path: Path, analyzer: Analyzer, column: str | None) -> Annotated:
+    """The report's first two stages, with one column kept."""
+    options = ExportOptions(columns={column: "by"} if column else {})
+    return annotate(read_export([path], options, LabelSet(analyzer.labels, analyzer.polarities)), analyzer)
 
 
 def main() -> None:
@@ -87,7 +110,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), arguments.model)
         print("| Figure | Measured |\n| --- | --: |")
-        for measure, rows in [(category_shares, labelled), (rare_complaints, labelled), (costs, many)]:
+        for measure, rows in [(category_shares, labelled), (costs, many)]:
             for name, value in measure(bench, rows) if rows else ():
                 show(name, value)
 

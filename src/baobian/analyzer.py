@@ -81,7 +81,9 @@ class Analyzer:
     @property
     def priors(self) -> tuple[float, ...] | None:
         """The share of each label that the probabilities are calibrated for, or None where it is not known."""
-        return (1 / len(self.labels),) * len(self.labels) if self._files == BUNDLED else None
+        if self._manifest.priors is None and self._files == BUNDLED:
+            return (1 / len(self.labels),) * len(self.labels)
+        return self._manifest.priors
 
     def predict(self, text: object) -> Prediction:
         """Score one text. None, NaN and blank text are flagged `empty`; a number is read as its text."""

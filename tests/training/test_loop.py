@@ -4,7 +4,7 @@ import torch
 
 from baobian import BaobianError
 from baobian.training import loop
-from baobian.training.calibration import fit_temperature
+from baobian.training.calibration import fit_priors, fit_temperature
 from baobian.training.config import TrainConfig, set_up
 from baobian.training.examples import Examples, head_and_tail
 from baobian.training.train import encode
@@ -84,6 +84,18 @@ def test_an_epoch_holds_every_text_once():
 
 def test_a_long_training_text_keeps_its_ends():
     assert head_and_tail(np.arange(10)[:, None], 5)[:, 0].tolist() == [0, 1, 7, 8, 9]
+
+
+def test_the_priors_that_probabilities_assume_are_found_from_sets_with_other_shares():
+    draw, priors = np.random.default_rng(0), np.array([0.6, 0.1, 0.3])
+
+    def dev_set(shares):
+        targets = draw.choice(3, 4000, p=shares)
+        evidence = 1.5 * np.eye(3)[targets] + draw.normal(size=(4000, 3))
+        posterior = priors * np.exp(1.5 * evidence)
+        return posterior / posterior.sum(axis=1, keepdims=True), targets
+
+    assert fit_priors([dev_set([0.2, 0, 0.8]), dev_set([0.2, 0.5, 0.3])]) == pytest.approx(priors, abs=0.03)
 
 
 def test_calibration_undoes_overconfidence():

@@ -69,6 +69,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     labels: Annotated[tuple[str, ...], Meta(min_length=2)]
     polarities: tuple[float, ...] | None
+    priors: tuple[Share, ...] | None = None  # the label shares that the probabilities assume
     text: TextSettings
     languages: tuple[str, ...] | None = None  # other languages get no verdict; with None, only a flag
     parser: Pipeline | None = None
@@ -81,6 +82,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.polarities is not None and len(self.polarities) != len(self.labels):
             raise ValueError("it needs one polarity for each label")
+        if self.priors is not None and len(self.priors) != len(self.labels):
+            raise ValueError("it needs one prior for each label")
         if (self.text.tokeniser == "parsed") != (self.parser is not None):
             raise ValueError("it must name a parser if, and only if, its tokeniser is `parsed`")
         if self.blend is None and len(self.networks) > 1:

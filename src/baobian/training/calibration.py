@@ -1,5 +1,7 @@
 """Calibrate a model's probabilities."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,8 @@ from baobian.training.examples import Indices
 
 _TEMPERATURES = np.geomspace(0.25, 8, 121)
 _UNCERTAIN_FRACTION = 0.4
+_PRIOR_STEPS = 200
+_PRIOR_PENALTY = 4  # on the squared log ratio of each prior to its label's share
 
 
 def fit_temperature(logits: Matrix, targets: Indices, weights: NDArray[np.float64] | None = None) -> float:
@@ -26,6 +30,26 @@ def fit_temperature(logits: Matrix, targets: Indices, weights: NDArray[np.float6
         return float(np.average((expected * cross_entropy).sum(axis=1), weights=weights))
 
     return round(float(min(_TEMPERATURES, key=loss)), 3)
+
+
+def fit_priors(dev_sets: Sequence[tuple[Matrix, Indices]]) -> tuple[float, ...]:
+    """The label shares that a model's probabilities assume, from those probabilities and the targets of some dev sets.
+
+    Bayes' rule moves a probability from these shares to a set's own, and the fit is the one that then predicts each
+    set's labels best. It is the bias of Alexandari et al., "Maximum Likelihood with Bias-Corrected Calibration" (2020).
+    A set may lack some labels. Where the rows say little, the priors stay near the sets' shares.
+    """
+    counts = [np.bincount(targets, minlength=probabilities.shape[1]) for probabilities, targets in dev_sets]
+    weighted = np.concatenate([each.clip(min=1e-12) * own for (each, _), own in zip(dev_sets, counts, strict=True)])
+    total = np.sum(counts, axis=0)
+    start = log_priors = np.log(total + 1)
+    for _ in range(_PRIOR_STEPS):  # damped Newton steps, on the Hessian's diagonal
+        posterior = weighted / np.exp(log_priors)
+        posterior /= posterior.sum(axis=1, keepdims=True)
+        gradient = posterior.sum(axis=0) - total - _PRIOR_PENALTY * (log_priors - start)
+        curvature = (posterior * (1 - posterior)).sum(axis=0) + _PRIOR_PENALTY
+        log_priors = log_priors + (gradient / curvature / 2).clip(-0.5, 0.5)
+    return tuple(round(float(share), 6) for share in np.exp(log_priors) / np.exp(log_priors).sum())
 
 
 def uncertainty_threshold(n_labels: int) -> float:

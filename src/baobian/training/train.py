@@ -23,7 +23,7 @@ from baobian.text.languages import training_languages
 from baobian.text.parsed import ParsedTokeniser
 from baobian.text.tokeniser import Tokeniser
 from baobian.training import processes
-from baobian.training.calibration import fit_temperature, uncertainty_threshold
+from baobian.training.calibration import fit_priors, fit_temperature, uncertainty_threshold
 from baobian.training.checkpoint import EvalResult
 from baobian.training.config import TrainConfig, set_up
 from baobian.training.devices import choose_device, limit_threads
@@ -102,7 +102,7 @@ def train_model(
         if setup.with_ngrams:
             ngrams = fit_ngrams(train_examples, tokeniser)
             if weighted := _weigh_ngrams(ngrams, probabilities, dev_examples, config.threads):
-                networks["ngrams"], blend = weighted
+                networks["ngrams"], blend, probabilities = weighted
                 files[_NGRAMS] = ngrams
         if with_baseline:
             _add_baseline((blend or network).scores, config, train, dev)
@@ -111,6 +111,7 @@ def train_model(
     manifest = Manifest(
         labels=train.labels.names,
         polarities=train.labels.polarities,
+        priors=fit_priors([(probabilities, dev_examples.targets.argmax(axis=1))]),
         text=recipe.text,
         languages=tuple(sorted(languages)),
         parser=tokeniser.pipeline if isinstance(tokeniser, ParsedTokeniser) else None,
@@ -157,7 +158,9 @@ def _export(setup: TrainingSetup, dev: Examples, threads: int | None) -> tuple[N
     return replace(network, temperature=temperature, scores=scores), stored, softmax(logits / temperature)
 
 
-def _weigh_ngrams(ngrams: bytes, neural: Matrix, dev: Examples, threads: int | None) -> tuple[Network, Blend] | None:
+def _weigh_ngrams(
+    ngrams: bytes, neural: Matrix, dev: Examples, threads: int | None
+) -> tuple[Network, Blend, Matrix] | None:
     """Give the linear model the ensemble weight with the lowest dev loss. None if the network does best alone."""
     network = Network(graph=_NGRAMS, architecture="ngrams", recipe={}, window=MAX_CHARACTERS)
     targets, logits = dev.targets.argmax(axis=1), Graph(ngrams, network).logits(dev.ids, threads)
@@ -176,6 +179,7 @@ def _weigh_ngrams(ngrams: bytes, neural: Matrix, dev: Examples, threads: int | N
     return (
         replace(network, temperature=temperature, scores={"dev": headline(measure(linear, targets))}),
         replace(best, scores={"dev": headline(measure(ensemble, targets))}),
+        ensemble,
     )
 
 

@@ -18,8 +18,8 @@ EVIDENCE = np.linspace(-10, 10, 81)
 
 # The method takes the calibration on trust, which holds less where many texts look neutral, as posts and news do.
 # Between these two shares of neutral verdicts, the estimate gives way to the count.
-_FEW_NEUTRAL, _MANY_NEUTRAL = 0.15, 0.35
-_MAX_BIAS = np.log(2)  # the interval allows for odds that are this far off, in every review alike
+_FEW_NEUTRAL, _MANY_NEUTRAL = 0.15, 0.25
+_MAX_BIAS = np.log([1.5, 3])  # at each of those, the interval allows for odds this far off, in every review alike
 _EM_STEPS = 50
 _SHARES = np.sin(np.linspace(0, np.pi / 2, 1001)) ** 2  # evenly weighted, these are Jeffreys' prior
 
@@ -31,7 +31,7 @@ def _log_likelihoods(bias: float) -> Floats:
     return table
 
 
-_LOG_LIKELIHOODS = np.stack([_log_likelihoods(bias) for bias in (-_MAX_BIAS, 0, _MAX_BIAS)])
+_UNBIASED = _log_likelihoods(0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,10 +45,17 @@ class Estimate:
 
 @dataclass(frozen=True, slots=True)
 class Estimator:
-    """`evidence` is each review's index into `EVIDENCE`. `weight` is that of the fitted share against the count."""
+    """Estimates the share in any part of some rows.
+
+    Attributes:
+        evidence: Each review's index into `EVIDENCE`.
+        weight: That of the fitted share, against the count. It is 0 for a model whose priors are not known.
+        log_likelihoods: (3, evidence, shares): with the odds too high, as they are, and too low.
+    """
 
     evidence: Integers
     weight: float
+    log_likelihoods: Floats
 
     @classmethod
     def of(cls, rows: Annotated) -> Self:
@@ -63,19 +70,20 @@ class Estimator:
             ratios[judged] = _log_ratios(likelihoods)
             ratios[judged] += _log_ratios_of_stars(ratios[judged], rows.export.stars[judged])
         neutral = (rows.side[judged] == Side.NEUTRAL).sum() / max(1, judged.sum())
-        weight = 0 if rows.priors is None else np.interp(neutral, [_FEW_NEUTRAL, _MANY_NEUTRAL], [1, 0])
-        return cls(_binned(ratios), float(weight))
+        doubt = 1.0 if rows.priors is None else float(np.interp(neutral, [_FEW_NEUTRAL, _MANY_NEUTRAL], [0, 1]))
+        bias = float(np.interp(doubt, [0, 1], _MAX_BIAS))
+        return cls(_binned(ratios), 1 - doubt, np.stack([_log_likelihoods(-bias), _UNBIASED, _log_likelihoods(bias)]))
 
     def estimate(self, histogram: Integers, counted: Share) -> Estimate | None:
         """For the reviews that have this much of each `EVIDENCE`, and this share of negative verdicts."""
         if counted.share is None:
             return None
-        log_likelihoods = histogram @ _LOG_LIKELIHOODS
+        log_likelihoods = histogram @ self.log_likelihoods
         posteriors = np.exp(log_likelihoods - log_likelihoods.max(axis=1, keepdims=True)).cumsum(axis=1)
         low = _SHARES[np.searchsorted(posteriors[0], 0.025 * posteriors[0, -1])]
         high = _SHARES[np.searchsorted(posteriors[2], 0.975 * posteriors[2, -1])]
         share = self.weight * _SHARES[log_likelihoods[1].argmax()] + (1 - self.weight) * counted.share
-        if self.weight < 1:  # where either could be right, the interval holds both
+        if self.weight < 1:  # either could be right, so the interval holds both
             low, high = min(low, counted.low), max(high, counted.high)
         return Estimate(*(round(float(value), 4) for value in (share, min(low, share), max(high, share))))
 
@@ -94,7 +102,7 @@ def _log_ratios_of_stars(ratios: Floats, stars: Integers) -> Floats:
     cells = stars.astype(np.intp) * len(EVIDENCE) + _binned(ratios)
     histograms = np.bincount(cells, minlength=6 * len(EVIDENCE)).reshape(6, -1)
     sizes = histograms.sum(axis=1)
-    shares = _SHARES[(histograms @ _LOG_LIKELIHOODS[1]).argmax(axis=1)]
+    shares = _SHARES[(histograms @ _UNBIASED).argmax(axis=1)]
     overall = np.clip(shares @ sizes / sizes.sum(), 1e-3, 1 - 1e-3)
     shares = ((shares * sizes + overall) / (sizes + 1)).clip(1e-3, 1 - 1e-3)  # a rare rating says little
     added: Floats = np.log(shares / (1 - shares)) - np.log(overall / (1 - overall))
