@@ -49,6 +49,7 @@ def test_a_fresh_spike_is_never_getting_better(report, months):
     [
         ((5, 5, 60, 5, 5, 5, 5, 5, 5), "spike"),  # and not "better", for lying among the earlier months
         ((5, 5, 60, 5, 5, 5, 5, 5, 40), "worse"),
+        ((20, 20, 20, 20, 20, 20, 28, 28, 14), "spike"),
         ((5, 5, 5, 5, 5, 5, 70, 70, 30), "easing"),
         ((5, 5, 5, 5, 5, 5, 40, 42, 38), "worse"),
         ((40, 40, 40, 40, 40, 40, 5, 6, 4), "better"),

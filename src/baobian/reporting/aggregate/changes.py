@@ -94,7 +94,9 @@ def _latest_change(series: Series, real: list[Split]) -> Course:
     rises = series.rises(max(real, key=lambda split: (split.since, split.start)))
     for split in real:
         if series.rises(split) == rises and not _reverted(series, split):
-            return Course("worse" if rises else "better", split)
+            if rises:
+                return Course("worse", split)
+            return _past_peak(series, split) if _stands_out(series, split, LEVEL) else Course("better", split)
     return Course("unsettled", real[0])
 
 
@@ -124,11 +126,20 @@ def _spike(series: Series, level: float) -> Course | None:
     inside = (totals[ends] - totals[starts]) / totals[-1]
     best = ((counts[ends] - counts[starts] - inside * counts[-1]) / np.sqrt(inside * (1 - inside))).argmax()
     split = Split(int(used[starts[best]]), int(used[ends[best]]))
-    before, (peak, after) = series.share(0, split.start), series.sides(split)
-    if not all(peak.exceeds(side) and p_value(peak, side) <= _EDGE_LEVEL for side in (before, after)):
-        return None
+    peak = series.share(*split)
     if p_value(peak, series.share(0).without(peak)) * len(starts) > level:  # Bonferroni, for every stretch tried
         return None
+    return _past_peak(series, split) if _stands_out(series, split, _EDGE_LEVEL) else None
+
+
+def _stands_out(series: Series, split: Split, level: float) -> bool:
+    """Whether the split's earlier side is above both what came before it and what came after."""
+    peak, sides = series.share(*split), (series.share(0, split.start), series.share(split.since))
+    return all(not side.small and peak.exceeds(side) and p_value(peak, side) <= level for side in sides)
+
+
+def _past_peak(series: Series, split: Split) -> Course:
+    before, after = series.share(0, split.start), series.share(split.since)
     return Course("easing" if after.exceeds(before) and p_value(after, before) <= LEVEL else "spike", split)
 
 

@@ -1,7 +1,8 @@
 """Estimate the true share of negative reviews, which a count of verdicts overstates where they are rare.
 
 Of 95 content customers a model takes several for unhappy ones, and it misses few of the 5 who are. So the share is
-fitted by maximum likelihood to the calibrated probabilities, after Saerens, Latinne and Decaestecker (2002).
+fitted to the calibrated probabilities, with the likelihood of Saerens, Latinne and Decaestecker (2002). The estimate
+is the posterior's median, which unlike the maximum does not fall to zero when complaints are few.
 """
 
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from baobian.reporting.annotated import Annotated, Side
-from baobian.reporting.columnar import Floats, Integers
+from baobian.reporting.columnar import Floats, Integers, Mask
 from baobian.reporting.statistics import Share
 
 # A review's evidence is its log likelihood ratio, negative against not, rounded to one of these.
@@ -20,7 +21,8 @@ EVIDENCE = np.linspace(-10, 10, 81)
 # Between these two shares of neutral verdicts, the estimate gives way to the count.
 _FEW_NEUTRAL, _MANY_NEUTRAL = 0.15, 0.25
 _MAX_BIAS = np.log([1.5, 3])  # at each of those, the interval allows for odds this far off, in every review alike
-_EM_STEPS = 50
+_TRULY_NEUTRAL = 0.5  # of the texts that look neutral; the others are mild opinions
+_QUANTILES = np.array([0.025, 0.5, 0.975])
 _SHARES = np.sin(np.linspace(0, np.pi / 2, 1001)) ** 2  # evenly weighted, these are Jeffreys' prior
 
 
@@ -59,15 +61,10 @@ class Estimator:
 
     @classmethod
     def of(cls, rows: Annotated) -> Self:
-        labels = np.array(list(rows.labels.sides.values()))
         judged = rows.scored & ~rows.is_corrected
-        # (reviews, sides): how likely each text is, if its writer is on each side.
-        sides = labels[:, None] == np.unique(labels)
-        priors = np.ones(sides.shape[1]) if rows.priors is None else np.array(rows.priors) @ sides
-        likelihoods = (rows.probabilities[judged] @ sides).clip(min=1e-6) / priors.clip(min=1e-6)
         ratios = np.where(rows.negative, np.inf, -np.inf)
-        if judged.any() and sides.shape[1] > 1:
-            ratios[judged] = _log_ratios(likelihoods)
+        if judged.any() and len(set(rows.labels.sides.values())) > 1:
+            ratios[judged] = _log_ratios_of_words(rows, judged)
             ratios[judged] += _log_ratios_of_stars(ratios[judged], rows.export.stars[judged])
         neutral = (rows.side[judged] == Side.NEUTRAL).sum() / max(1, judged.sum())
         doubt = 1.0 if rows.priors is None else float(np.interp(neutral, [_FEW_NEUTRAL, _MANY_NEUTRAL], [0, 1]))
@@ -80,20 +77,25 @@ class Estimator:
             return None
         log_likelihoods = histogram @ self.log_likelihoods
         posteriors = np.exp(log_likelihoods - log_likelihoods.max(axis=1, keepdims=True)).cumsum(axis=1)
-        low = _SHARES[np.searchsorted(posteriors[0], 0.025 * posteriors[0, -1])]
-        high = _SHARES[np.searchsorted(posteriors[2], 0.975 * posteriors[2, -1])]
-        share = self.weight * _SHARES[log_likelihoods[1].argmax()] + (1 - self.weight) * counted.share
-        if self.weight < 1:  # either could be right, so the interval holds both
+        low, fitted, high = _SHARES[(posteriors < _QUANTILES[:, None] * posteriors[:, -1:]).sum(axis=1)]
+        share = self.weight * fitted + (1 - self.weight) * counted.share
+        if not histogram[1:-1].any():  # every verdict is certain
+            low, share, high = counted.low, counted.share, counted.high
+        elif self.weight < 1:  # either could be right, so the interval holds both
             low, high = min(low, counted.low), max(high, counted.high)
         return Estimate(*(round(float(value), 4) for value in (share, min(low, share), max(high, share))))
 
 
-def _log_ratios(likelihoods: Floats) -> Floats:
-    """The first side against the others, as these reviews mix them. The mix is found by expectation-maximisation."""
-    mix = np.full(likelihoods.shape[1], 1 / likelihoods.shape[1])
-    for _ in range(_EM_STEPS):
-        mix = mix * ((1 / (likelihoods @ mix)) @ likelihoods) / len(likelihoods) + 1e-9
-    ratios: Floats = np.log(likelihoods[:, 0] * mix[1:].sum() / (likelihoods[:, 1:] @ mix[1:]))
+def _log_ratios_of_words(rows: Annotated, judged: Mask) -> Floats:
+    """Negative against the other sides, mixed as the verdicts are. A fitted mix would call mild complaints neutral."""
+    labels = np.array(list(rows.labels.sides.values()))
+    sides = np.unique(labels)  # negative first
+    members = labels[:, None] == sides  # (labels, sides)
+    priors = np.ones(len(sides)) if rows.priors is None else np.array(rows.priors) @ members
+    likelihoods = (rows.probabilities[judged] @ members).clip(min=1e-6) / priors.clip(min=1e-6)  # (reviews, sides)
+    verdicts = (rows.side[judged, None] == sides[1:]).sum(axis=0) + 1
+    mix = verdicts * np.where(sides[1:] == Side.NEUTRAL, _TRULY_NEUTRAL, 1)
+    ratios: Floats = np.log(likelihoods[:, 0] / (likelihoods[:, 1:] @ mix / mix.sum()))
     return ratios
 
 

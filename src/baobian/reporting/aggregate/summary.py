@@ -16,7 +16,7 @@ from baobian.reporting.contacts import Shown
 from baobian.reporting.periods import Unit, lay_out
 from baobian.reporting.selection import Filter, Selection
 
-_NOTABLE_GAP = 0.02  # between the estimated and the counted negative share
+_MIN_GAP, _MIN_GAP_REVIEWS = 0.02, 5  # between the estimated and the counted negative share, for it to matter
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,8 @@ class Summary:
     def leads_with_estimate(self) -> bool:
         """Whether the true negative share seems far enough from the count of verdicts to be told in its place."""
         estimate, counted = self.whole.estimated_negative, self.whole.negative
-        return bool(estimate and not counted.small and abs(estimate.share - (counted.share or 0)) >= _NOTABLE_GAP)
+        gap = abs(estimate.share - (counted.share or 0)) if estimate else 0
+        return not counted.small and gap >= _MIN_GAP and gap * counted.total >= _MIN_GAP_REVIEWS
 
     def name(self, key: str) -> str:
         return next(topic.name(self.language) for topic in self.rows.topics if topic.key == key)

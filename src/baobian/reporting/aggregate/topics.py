@@ -96,7 +96,7 @@ def quoted_passages(rows: Annotated, language: str | None) -> list[str]:
 
 def _phrases(texts: tuple[str, ...], mentions: Mentions, shown: Shown) -> list[Phrase]:
     phrases = [Phrase(text, int((mentions.phrases >> bit & 1).sum())) for bit, text in enumerate(texts)]
-    return sorted((it for it in phrases if it.count and shown.allows(it.text)), key=lambda phrase: -phrase.count)
+    return sorted((it for it in phrases if it.count > 1 and shown.allows(it.text)), key=lambda phrase: -phrase.count)
 
 
 def _unexplained(rows: Annotated) -> Mentions:
