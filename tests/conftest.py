@@ -1,11 +1,9 @@
-import os
-import shutil
 from typing import NamedTuple
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from baobian.cli import main
+from tests.browsing import open_chromium
 
 
 class Outcome(NamedTuple):
@@ -35,7 +33,5 @@ def baobian(capsys):
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = os.environ.get("BAOBIAN_TEST_CHROMIUM") or shutil.which("chromium")
-    assert chromium, "Install Chromium, or name it in BAOBIAN_TEST_CHROMIUM."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+    with open_chromium() as chromium:
+        yield chromium

@@ -6,54 +6,13 @@ from typing import NamedTuple
 import pytest
 
 from baobian.analyzer import Analyzer
-from baobian.aspects import find_aspects
-from baobian.explain.weights import Explanation, Span
-from baobian.prediction import Prediction
-from baobian.text.intake import reason_to_skip
+from tests.fakes import KeywordAnalyzer
 
 ASPECTS = """
 [aspects]
 delivery = { en = "Delivery", zh = "配送", words = ["delivery", "快递"] }
 price = { en = "Price", zh = "价格", words = ["price", "价格"] }
 """
-
-
-class KeywordAnalyzer:
-    """Stands in for a model. The first telling word decides, and "maybe" makes the verdict uncertain."""
-
-    telling = re.compile("(?P<first>bad|slow|差|慢)|(?P<last>good|好)")
-
-    def __init__(self, labels=("negative", "neutral", "positive"), polarities=(-1.0, 0.0, 1.0)):
-        self.labels, self.polarities = labels, polarities
-        self.confidence = 0.9999
-        self.explained = []
-
-    @property
-    def priors(self):
-        return (1 / len(self.labels),) * len(self.labels)
-
-    def predict(self, text):
-        if reason := reason_to_skip(text):
-            return Prediction(flags=(reason,))
-        word = self.telling.search(text)
-        index = {"first": 0, "last": -1}[word.lastgroup] if word else len(self.labels) // 2
-        flags = ("uncertain",) * ("maybe" in text)
-        score = self.polarities[index] if self.polarities else None
-        confidence = 0.5 if flags else self.confidence
-        rest = (1 - confidence) / (len(self.labels) - 1)
-        probabilities = dict.fromkeys(self.labels, rest) | {self.labels[index]: confidence}
-        return Prediction(self.labels[index], confidence, score, probabilities, flags)
-
-    def predict_many(self, texts):
-        return [self.predict(text) for text in texts]
-
-    def aspects_many(self, texts, aspect_set):
-        return find_aspects(texts, aspect_set, self.predict_many)
-
-    def explain(self, text):
-        self.explained.append(text)
-        spans = (Span(word[0], *word.span(), 1.0) for word in self.telling.finditer(text))
-        return Explanation(self.predict(text), tuple(spans))
 
 
 class Report(NamedTuple):
@@ -81,7 +40,7 @@ class Report(NamedTuple):
 
 @pytest.fixture(autouse=True)
 def analyzer(monkeypatch):
-    analyzer = KeywordAnalyzer()
+    analyzer = KeywordAnalyzer(confidence=0.9999)
     monkeypatch.setattr(Analyzer, "load", lambda *args, **kwargs: analyzer)
     return analyzer
 

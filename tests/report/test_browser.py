@@ -1,7 +1,8 @@
 """The page in headless Chromium. Every test also fails on a console message, a script error, an alert or a request."""
 
 import pytest
-from playwright.sync_api import expect
+
+from tests.browsing import expect
 
 pytestmark = pytest.mark.browser
 

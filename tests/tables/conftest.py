@@ -9,29 +9,7 @@ from typer.testing import CliRunner
 from baobian.analyzer import Analyzer
 from baobian.cli.evaluate import evaluate
 from baobian.cli.score import score
-from baobian.prediction import Prediction
-from baobian.text.intake import reason_to_skip
-
-
-class KeywordAnalyzer:
-    """Stands in for a model: 差 and "bad" are negative, 好 and "good" positive, the rest neutral leaning positive."""
-
-    labels = ("negative", "neutral", "positive")
-    polarities = (-1.0, 0.0, 1.0)
-
-    def predict_many(self, texts):
-        return [self.predict(text) for text in texts]
-
-    def predict(self, text):
-        if reason := reason_to_skip(text) or ("empty" if text.startswith("http") else None):
-            return Prediction(flags=(reason,))
-        shares = (0.1, 0.6, 0.3)
-        if "差" in text or "bad" in text:
-            shares = (0.8, 0.1, 0.1)
-        elif "好" in text or "good" in text:
-            shares = (0.1, 0.1, 0.8)
-        label, flags = self.labels[shares.index(max(shares))], ("uncertain",) * (max(shares) < 0.7)
-        return Prediction(label, max(shares), shares[2] - shares[0], dict(zip(self.labels, shares, strict=True)), flags)
+from tests.fakes import KeywordAnalyzer
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ import baobian
 from baobian import BaobianError, Cancelled
 from baobian.metrics import measure
 
-STARS = "id,text,stars\n01,good,5\n02,bad,4\n03,plain,3\n04,bad,1\n05,,1\n06,https://example.com,2\n"
+STARS = "id,text,stars\n01,good,5\n02,bad,4\n03,maybe,3\n04,bad,1\n05,,1\n06,https://example.com,2\n"
 
 
 def test_figures_agree_with_scikit_learn():
@@ -37,7 +37,7 @@ def test_the_tables_show_each_class_and_the_confusion(run, save):
 
 
 def test_the_model_chooses_among_the_labels_present(run, save, caplog):
-    figures = json.loads(run("evaluate", save("text,label\nplain,1\nbad,0\n"), "--json"))
+    figures = json.loads(run("evaluate", save("text,label\nmaybe,1\nbad,0\n"), "--json"))
     assert (figures["labels"], figures["accuracy"]) == (["negative", "positive"], 1)
     assert 'chooses among "negative" and "positive"' in caplog.text
 
@@ -74,7 +74,7 @@ def test_wrong_rows_of_a_workbook_leave_the_right_ones_out(run, save_book, tmp_p
 
 @pytest.mark.parametrize("read", [str, pd.read_csv, pl.read_csv], ids=["path", "pandas", "polars"])
 def test_the_function_and_the_command_agree(run, save, read):
-    path = save("text,kind\ngood,2\nbad,2\nplain,1\nbad,0\nbuy now,9\n")
+    path = save("text,kind\ngood,2\nbad,2\nmaybe,1\nbad,0\nbuy now,9\n")
     printed = run("evaluate", path, "--label-map", "0=negative,1=neutral,2=positive,9=", "--json")
     result = baobian.evaluate(read(path), label_map={0: "negative", 1: "neutral", 2: "positive", 9: None})
     assert result.to_dict() == json.loads(printed)

@@ -45,12 +45,12 @@ def test_columns_with_the_same_name_or_none_all_reach_json(run, save, tmp_path):
 
 
 def test_odd_rows_are_flagged_and_the_last_line_counts_them(run, save, read_csv, tmp_path, caplog):
-    rows = ["1,", "2,系统默认评论", f"3,{'x' * 200_000}", "", "4,so,so", "id,text", "5,good"]
+    rows = ["1,", "2,系统默认评论", f"3,{'x' * 200_000}", "", "4,maybe,so", "id,text", "5,good"]
     run("score", save("\n".join(["id,text", *rows])), "-o", tmp_path / "out.csv")
     written = read_csv(tmp_path / "out.csv")[1:]
     flags = [row[-1] if row else None for row in written]
     assert flags == ["empty", "placeholder", "too_long", None, "uncertain,damaged", "damaged", ""]
-    assert written[4][:3] == ["4", "so,so", "neutral"]
+    assert written[4][:3] == ["4", "maybe,so", "neutral"]
     assert caplog.messages[-1].endswith(
         "Scored 2 of 6 rows: 0 negative, 1 neutral, 1 positive. "
         "Flagged: 2 damaged, 1 empty, 1 placeholder, 1 too_long, 1 uncertain."
