@@ -14,7 +14,7 @@ from benchmarks.inputs import Row, common_options, read_split
 
 # Each set's longest short review, in characters: about thirty words in either language.
 SETS = {"zh/waimai": 50, "zh/shopping": 50, "en/sst2": 160, "en/amazon_stars": 160}
-FEWEST_WORDS = 3
+MIN_WORDS = 3
 
 
 class Falls(NamedTuple):
@@ -33,7 +33,7 @@ def measure(analyzer: Analyzer, texts: Sequence[str]) -> Iterator[Falls]:
     for text in texts:
         explanation = analyzer.explain(text)
         spans, label = explanation.spans, explanation.prediction.label
-        if label is None or len(spans) < FEWEST_WORDS:
+        if label is None or len(spans) < MIN_WORDS:
             continue
         before = explanation.prediction.probabilities[label]
         after = analyzer.predict_many(delete(text, span.start, span.end) for span in spans)

@@ -30,7 +30,7 @@ __all__ = [
 ]
 __version__ = "0.1.0"
 
-# Imported on first use: numpy and ONNX Runtime would slow every `baobian --help`.
+# Imported on first use: numpy and ONNX Runtime would slow the start of every command.
 _MODULES = {
     "Analyzer": "analyzer",
     "Aspect": "aspects",

@@ -15,7 +15,7 @@ _EXTRAS = {
 
 @dataclass(frozen=True)
 class Parameter:
-    """A parameter that an error or a notice names. Python spells it `text=`, and the command line `--text`."""
+    """A parameter that an error or a notice names. Python spells it `text=`, and the command line as its flag."""
 
     name: str
     value: object = None  # the value to suggest, if any

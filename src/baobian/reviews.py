@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, pluralize, quoted
-from baobian.tables.cells import as_text
+from baobian.tables.cells import cell_text
 from baobian.tables.columns import label_column, text_columns, unread_prose
 from baobian.tables.contents import are_data
 from baobian.tables.formulas import unguarded
@@ -71,7 +71,7 @@ class TableOptions:
         return cls(
             text=tuple(map(str, columns)),
             label=None if label is None else str(label),
-            label_map={str(old): as_text(new) for old, new in (label_map or {}).items()},
+            label_map={str(old): cell_text(new) for old, new in (label_map or {}).items()},
             sheet=None if sheet is None else str(sheet),
             encoding=encoding,
         )

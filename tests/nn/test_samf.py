@@ -41,7 +41,7 @@ def batch(*documents):
     shape = (len(documents), int(lengths.max()))
     tokens = torch.stack([torch.randint(size, shape, generator=generator) for size in SIZES.values()], dim=2)
     for row, document in enumerate(documents):
-        tokens[row, : sum(document), 3] = torch.tensor([place == 0 for n in document for place in range(n)])
+        tokens[row, : sum(document), 3] = torch.tensor([index == 0 for n in document for index in range(n)])
     return tokens, torch.arange(shape[1]) < lengths[:, None]
 
 

@@ -92,8 +92,8 @@ def test_xls_comes_back_as_xlsx_with_its_values(scored, tmp_path, caplog):
     book.get_sheet(0).visibility = 1
     sheet = book.add_sheet("data")
     for number, row in enumerate(ROWS):
-        for place, value in enumerate(row):
-            sheet.write(number, place, value)
+        for column, value in enumerate(row):
+            sheet.write(number, column, value)
     book.save(tmp_path / "OLD.XLS")
     written = scored(tmp_path / "OLD.XLS")
     assert [sheet.sheet_state for sheet in written] == ["hidden", "veryHidden", "visible"]

@@ -33,8 +33,8 @@ def test_no_row_is_lost_and_duplicates_stay_on_one_side(rows, seed):
     train, dev = split_off_dev(data, seed)
     assert sorted(train.texts + dev.texts) == sorted(data.texts)
     assert not set(map(duplicate_key, train.texts)) & set(map(duplicate_key, dev.texts))
-    places = set(zip(map(duplicate_key, data.texts), assign_folds(data, 3, seed), strict=True))
-    assert len(places) == len(set(map(duplicate_key, data.texts)))
+    assignments = set(zip(map(duplicate_key, data.texts), assign_folds(data, 3, seed), strict=True))
+    assert len(assignments) == len(set(map(duplicate_key, data.texts)))
 
 
 def test_a_labels_only_text_is_kept_for_training():

@@ -18,7 +18,7 @@ from baobian.reporting.read import ExportOptions, read_export, read_rival
 from baobian.reporting.render.report import Report, check_outputs, write_report
 from baobian.reporting.selection import Filter, against_group, against_previous, against_rival, read_bound, select
 from baobian.reviews import Column, LabelMap, LabelSet, TableLike, TableOptions
-from baobian.tables.cells import as_text
+from baobian.tables.cells import cell_text
 from baobian.tables.date_spellings import Order
 from baobian.tables.dates import read_day
 
@@ -151,7 +151,7 @@ def _values(conditions: Mapping[str, object] | None, parameter: str) -> dict[str
         example = Parameter(parameter, {"product": "kettle"})
         raise BaobianError(Parameter(parameter), " takes a value for each column.\nWrite it as in ", example, ".")
     return {
-        str(column): [as_text(value) for value in (values if isinstance(values, list | tuple | set) else [values])]
+        str(column): [cell_text(value) for value in (values if isinstance(values, list | tuple | set) else [values])]
         for column, values in (conditions or {}).items()
     }
 

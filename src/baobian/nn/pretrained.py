@@ -16,7 +16,7 @@ _MASK_BIAS = -1e4  # added to the attention scores of padding; finite in every p
 class Pretrained(Architecture, frozen=True, tag="pretrained"):
     """
     Attributes:
-        config: The encoder's own configuration, filled in from `--from`.
+        config: The encoder's own configuration, copied from the model that is fine-tuned.
         frozen_layers: How many of the lowest layers keep their weights, which saves their backward pass.
     """
 

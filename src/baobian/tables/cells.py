@@ -23,7 +23,7 @@ ABSENT = Missing.ABSENT
 _FIGURE = re.compile(r"[-+−$€£¥￥(]?\d[\d\s.,:/+%)TZeE年月日时分秒-]*")
 
 
-def as_text(cell: Cell) -> str:
+def cell_text(cell: Cell) -> str:
     if isinstance(cell, str):
         return cell
     if cell is None or cell is ABSENT or cell != cell:  # NaN is how pandas writes a blank
@@ -41,7 +41,7 @@ def whole_number(cell: Cell) -> Cell:
 
 
 def is_blank(cell: Cell) -> bool:
-    return not as_text(cell).strip()
+    return not cell_text(cell).strip()
 
 
 def is_figure(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from baobian.tables.cells import Cell, as_text
+from baobian.tables.cells import Cell, cell_text
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _HARMLESS = re.compile(r"[-+][$€£¥]?[\d.,]+(?:[eE][-+]?\d+|%)?|-+")  # a signed number, or dashes for a blank
@@ -10,13 +10,13 @@ _HARMLESS = re.compile(r"[-+][$€£¥]?[\d.,]+(?:[eE][-+]?\d+|%)?|-+")  # a sig
 
 def guarded(cell: Cell) -> str:
     """The cell's text, behind an apostrophe if a spreadsheet would run it."""
-    text = as_text(cell)
+    text = cell_text(cell)
     return f"'{text}" if _would_run(text) else text
 
 
 def unguarded(cell: Cell) -> str:
     """The cell's text without that apostrophe, so that a guarded file reads as its original did."""
-    text = as_text(cell)
+    text = cell_text(cell)
     return text[1:] if text.startswith("'") and _would_run(text[1:]) else text
 
 

@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 
 from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, quoted
-from baobian.tables.cells import Cell, as_text, matches, normalize_name, whole_number
+from baobian.tables.cells import Cell, cell_text, matches, normalize_name, whole_number
 from baobian.tables.names import names_text
 from baobian.tables.table import Source
 
@@ -123,6 +123,6 @@ def _likeliest(book: CalamineWorkbook, names: list[str], wanted: Collection[str]
 def _values(book: CalamineWorkbook, name: str) -> Values:
     rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
     values = [[None if cell == "" else whole_number(cell) for cell in row] for row in rows]
-    while values and not any(map(as_text, values[-1])):
+    while values and not any(map(cell_text, values[-1])):
         values.pop()
     return values

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from baobian.errors import BaobianError, Parameter, any_of
 from baobian.formatting import listed, quoted
-from baobian.tables.cells import ABSENT, Cell, as_text, is_blank, matches
+from baobian.tables.cells import ABSENT, Cell, cell_text, is_blank, matches
 from baobian.tables.decoding import BAD_BYTES
 from baobian.tables.header import count_subheaders, find_header
 
@@ -76,7 +76,7 @@ class Table:
         self.source = source
         self.path = source.path
         self._end, width, self.doubtful = _survey(source)
-        top = [[as_text(cell) for cell in record] for record in islice(source.records(), _SAMPLE_ROWS)]
+        top = [[cell_text(cell) for cell in record] for record in islice(source.records(), _SAMPLE_ROWS)]
         self.titles: list[str] = []
         if source.fields is None:
             start, self.has_header = find_header(top, wanted)
@@ -128,7 +128,8 @@ class Table:
         rows = list(islice((row for row in self.rows() if row.kind is Kind.DATA), _SAMPLE_ROWS))
         sound = [row for row in rows if not row.damaged] or rows
         return [
-            [text for row in sound if (text := as_text(row.cells[index]).strip())] for index in range(len(self.columns))
+            [text for row in sound if (text := cell_text(row.cells[index]).strip())]
+            for index in range(len(self.columns))
         ]
 
     def column(self, wanted: str, parameter: str) -> int:
@@ -151,9 +152,9 @@ class Table:
 
     def _repeats_header(self, record: Sequence[Cell]) -> bool:
         header = self._header
-        if not header or len(record) < len(header) or header[-1] not in as_text(record[len(header) - 1]):
+        if not header or len(record) < len(header) or header[-1] not in cell_text(record[len(header) - 1]):
             return False
-        return _bare([as_text(cell) for cell in record]) == header
+        return _bare([cell_text(cell) for cell in record]) == header
 
 
 def as_records(header: Sequence[str], rows: Iterable[Extended]) -> Iterator[Sequence[Cell]]:

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 
 from baobian.errors import BaobianError
 from baobian.formatting import pluralize
-from baobian.tables.cells import Cell, as_text
+from baobian.tables.cells import Cell, cell_text
 from baobian.tables.dates import date_columns
 from baobian.tables.display import Display
 from baobian.tables.sheets import all_sheets, hidden_sheets
@@ -93,7 +93,7 @@ def _fill(sheet: Any, records: Iterable[Sequence[Cell]]) -> None:
     cut = 0
     try:
         for record in records:
-            cut += sum(len(as_text(value)) > MAX_CELL_CHARACTERS for value in record)
+            cut += sum(len(cell_text(value)) > MAX_CELL_CHARACTERS for value in record)
             sheet.append([_filled(WriteOnlyCell(sheet), value) for value in record])
     except BaseException:
         sheet.close()  # else openpyxl prints a traceback of its own at exit
@@ -109,7 +109,7 @@ def _filled(cell: Any, value: Cell) -> Any:
     is_zoned = isinstance(value, datetime | time) and value.tzinfo is not None
     if is_number or (isinstance(value, date | time | timedelta) and not is_zoned):
         cell.value = value
-    elif text := as_text(value):
+    elif text := cell_text(value):
         cell.value = storable(text)
         cell.data_type = "s"  # else `=_= 无语` is a formula, and `#N/A` an error
     return cell

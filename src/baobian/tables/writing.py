@@ -12,7 +12,7 @@ from zipfile import ZipFile
 
 from baobian.errors import BaobianError
 from baobian.files import atomic_write, check_free, check_not_input, same_file
-from baobian.tables.cells import ABSENT, Cell, as_text, unique_names
+from baobian.tables.cells import ABSENT, Cell, cell_text, unique_names
 from baobian.tables.decoding import BAD_BYTES
 from baobian.tables.display import Display
 from baobian.tables.formulas import guarded
@@ -96,11 +96,11 @@ def _keeps_everything(table: Table, xlsx: Path | None, suffix: str) -> bool:
         fits = suffix == ".jsonl" and source.description.startswith("JSON Lines")
     else:
         fits = suffix in _DELIMITERS and source.sheet is None and table.first_row - table.has_header == 1
-    return fits and not any(BAD_BYTES in as_text(cell) for record in source.records() for cell in record)
+    return fits and not any(BAD_BYTES in cell_text(cell) for record in source.records() for cell in record)
 
 
 def _write_delimited(file: TextIO, header: list[str], rows: Iterable[Extended], delimiter: str, guard: bool) -> None:
-    spell = guarded if guard else as_text
+    spell = guarded if guard else cell_text
     csv.writer(file, delimiter=delimiter).writerows(map(spell, record) for record in as_records(header, rows))
 
 
@@ -115,4 +115,4 @@ def _write_json_lines(file: TextIO, header: list[str], rows: Iterable[Extended])
 
 
 def _json_text(cell: Cell) -> str:
-    return cell.isoformat() if isinstance(cell, date | time) else as_text(cell)
+    return cell.isoformat() if isinstance(cell, date | time) else cell_text(cell)

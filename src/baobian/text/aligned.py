@@ -16,7 +16,7 @@ class _Edit(NamedTuple):
 class AlignedText:
     """Edits are only logged as they happen, so that scoring, which needs no offsets, pays nothing for them.
 
-    A rewrite that keeps every character in its place may assign to `text` directly.
+    A rewrite that keeps every character at its offset may assign to `text` directly.
     """
 
     def __init__(self, source: str) -> None:

@@ -57,7 +57,7 @@ class SubwordTokeniser(Tokeniser):
         return [(min(start, last), max(end, min(start, last) + 1)) for start, end in encoding.offsets]
 
     def _prepared(self, text: str) -> str:
-        """The text that is cut into pieces. Every character keeps its place."""
+        """The text that is cut into pieces. Every character keeps its offset."""
         if self.settings.lowercase:
             text = text.replace("İ", "I").lower()  # İ is the one letter whose lower case is longer
         # A user's "</s>" stays text. `encode_special_tokens` is not enough: a unigram model has it as a piece too.

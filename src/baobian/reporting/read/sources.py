@@ -12,7 +12,7 @@ from baobian.formatting import listed, pluralize
 from baobian.reporting.export import Export, Origin
 from baobian.reporting.read.tables import ExportOptions, read_table, writable
 from baobian.reviews import LabelSet, Reviews, TableLike, TableOptions, open_reviews
-from baobian.tables.cells import as_text, matches, normalize_name
+from baobian.tables.cells import cell_text, matches, normalize_name
 from baobian.tables.reading import open_table
 from baobian.tables.sheets import visible_sheets
 from baobian.tables.table import Kind, Table
@@ -105,7 +105,7 @@ def _without_copies(sheets: Sequence[Reviews]) -> list[Reviews]:
     seen: set[frozenset[str]] = set()
     kept = []
     for sheet in sorted(sheets, key=lambda sheet: -len(sheet.table)):
-        rows = {frozenset(map(as_text, row.cells)) for row in sheet.table.rows() if row.kind is Kind.DATA}
+        rows = {frozenset(map(cell_text, row.cells)) for row in sheet.table.rows() if row.kind is Kind.DATA}
         if len(rows) < 2 or not rows <= seen:
             kept.append(sheet.table)
         seen |= rows

@@ -15,7 +15,7 @@ from baobian.reporting.columnar import NONE, Categorical, strings
 from baobian.reporting.export import LEFT_OUT, Export, Origin
 from baobian.reporting.read.duplicates import fingerprints, identifying_columns
 from baobian.reviews import DEFAULT_OPTIONS, Reviews, TableOptions
-from baobian.tables.cells import Cell, as_text, matches
+from baobian.tables.cells import Cell, cell_text, matches
 from baobian.tables.date_spellings import Dated, Order
 from baobian.tables.dates import date_columns, read_dates
 from baobian.tables.labels import LabelSet, read_labels
@@ -88,7 +88,7 @@ def read_table(reviews: Reviews, origin: Origin, options: ExportOptions, labels:
 
 def writable(cell: Cell) -> str:
     """JSON can hold half of an emoji, which UTF-8 cannot."""
-    return as_text(cell).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return cell_text(cell).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 class _Rows:
@@ -104,7 +104,7 @@ class _Rows:
                 self.numbers.append(row.number)
                 self.damaged.append(row.damaged)
                 for index, cells in self.cells.items():
-                    cells.append(as_text(row.cells[index]))
+                    cells.append(cell_text(row.cells[index]))
 
     def __len__(self) -> int:
         return len(self.texts)

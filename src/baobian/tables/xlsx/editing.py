@@ -10,7 +10,7 @@ from pathlib import Path
 
 from baobian.errors import BaobianError
 from baobian.formatting import listed
-from baobian.tables.cells import Cell, as_text
+from baobian.tables.cells import Cell, cell_text
 from baobian.tables.table import Extended, Table
 from baobian.tables.xlsx.markup import Area, Edit, Element, column_letters, escaped, find_all, splice, storable
 from baobian.tables.xlsx.package import WORKBOOK, Package, numbered_cells, numbered_rows
@@ -111,7 +111,7 @@ class _Sheet:
         cells = b"".join(
             self._cell(f"{column_letters(column)}{number}", value, style)
             for column, value in zip(self.columns, values, strict=True)
-            if as_text(value)
+            if cell_text(value)
         )
         if not old:
             return self._data.new("row", cells, r=number)
@@ -129,7 +129,7 @@ class _Sheet:
         new = self._data.new
         if isinstance(value, int | float):
             return new("c", new("v", str(value).encode()), r=reference)
-        text = new("t", escaped(storable(as_text(value))), **{"xml:space": "preserve"})
+        text = new("t", escaped(storable(cell_text(value))), **{"xml:space": "preserve"})
         return new("c", new("is", text), r=reference, s=style, t="inlineStr")
 
     def _header_style(self, row: Element) -> str | None:
