@@ -76,6 +76,6 @@ def _choose_unit(days: Days, *, months_only: bool) -> Unit:
     units = [unit for unit in UNITS if not (months_only and unit in _DAYS_IN)]
     periods = {unit: len(np.unique(period_numbers(distinct, unit))) for unit in units}
     most = max(_FEW_PERIODS, min(_MANY_PERIODS, len(days) / SMALL))
-    finest = next((unit for unit in units if periods[unit] <= most), "year")
+    finest = next((unit for unit in units if periods[unit] <= most), units[-1])
     # Reviews that are dated once a month are monthly, whatever the day.
     return "month" if finest in _DAYS_IN and periods[finest] == periods["month"] > 2 else finest

@@ -23,6 +23,6 @@ def sample(rows: Annotated, tags: Tags) -> Integers:
             cells = where[:, members]
             needed[members[cells.argmax(axis=1)[cells.any(axis=1)]]] = True
     order = order[np.argsort(~needed[order], kind="stable")][:MAX_ROWS]
-    sizes = _ROW_BYTES + _MENTION_BYTES * np.bincount(rows.counted.review, minlength=len(rows))[order]
-    sizes = sizes + [len(text[:MAX_TEXT_LENGTH].encode()) for text in rows.export.text[order]]
+    text_bytes = np.array([len(text[:MAX_TEXT_LENGTH].encode()) for text in rows.export.text[order]])
+    sizes = text_bytes + _ROW_BYTES + _MENTION_BYTES * np.bincount(rows.counted.review, minlength=len(rows))[order]
     return np.sort(order[sizes.cumsum() <= MAX_BYTES])
