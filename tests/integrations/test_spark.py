@@ -2,11 +2,12 @@ import shutil
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
-from pyspark import SparkFiles
 from pyspark.sql import SparkSession, functions
 
 from baobian import Analyzer, BaobianError
+from baobian.integrations import spark as integration
 from baobian.integrations.spark import with_sentiment
 from baobian.scoring import VERDICT_COLUMNS
 
@@ -51,7 +52,7 @@ def test_spark_gives_the_librarys_answers(spark):
     assert_same(scored.collect(), Analyzer.load().predict_many(TEXTS))
 
 
-def test_a_folder_is_sent_to_the_executors_and_opened_once_by_each(spark, tmp_path):
+def test_a_folder_is_sent_to_the_executors(spark, tmp_path):
     folder = shutil.copytree(FOLDER, tmp_path / "model")
     frame = spark.createDataFrame([(text, 1) for text in TEXTS], "`review.body` string, sentiment int").repartition(7)
     scored = with_sentiment(frame, "Review.Body", model=folder, prefix="new.")
@@ -59,7 +60,14 @@ def test_a_folder_is_sent_to_the_executors_and_opened_once_by_each(spark, tmp_pa
     rows = scored.collect()
     assert len(rows) == len(TEXTS)
     assert_same(rows, Analyzer.load(FOLDER).predict_many(row["review.body"] for row in rows), "new.")
-    assert 1 <= len(list(Path(SparkFiles.getRootDirectory()).glob("baobian-*"))) <= 2
+
+
+def test_a_worker_opens_a_folder_once_however_many_tasks_bring_it(spark, monkeypatch):
+    opened, open_model = [], integration._Model.open
+    monkeypatch.setattr(integration._Model, "open", lambda model: opened.append(model) or open_model(model))
+    for _ in range(3):
+        integration._verdicts(integration._ship(spark.range(1), FOLDER, None), pd.Series([b"good"]))
+    assert len(opened) == 1
 
 
 def test_a_filter_on_the_verdict_does_not_score_twice(spark):

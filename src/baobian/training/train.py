@@ -211,7 +211,7 @@ def describe(recipe: Recipe, graph: str) -> Network:
 
 
 def headline(scores: Scores) -> dict[str, float]:
-    return {name: round(getattr(scores, name), 4) for name in ("rows", "accuracy", "macro_f1", "macro_recall", "ece")}
+    return {name: round(getattr(scores, name), 6) for name in ("rows", "accuracy", "macro_f1", "macro_recall", "ece")}
 
 
 def library_versions() -> dict[str, str]:
