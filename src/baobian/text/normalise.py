@@ -16,7 +16,7 @@ from baobian.text.scripts import PICTURES
 from baobian.text.settings import TextSettings
 
 _MARKUP = re.compile(r"[&<\\_]")  # one quick look spares most texts three slow ones
-_ENTITY = re.compile(r"&(?:amp;){0,3}#?[A-Za-z0-9]{1,10};")
+ENTITY = re.compile(r"&(?:amp;){0,3}#?[A-Za-z0-9]{1,10};")
 _TAG_END = r"(?: +[a-z-]+=[^<>]{0,300})? *+/?>"
 _EMPHASIS = re.compile(rf"</?(?:b|i|u|em|strong|font){_TAG_END}", re.IGNORECASE)
 # Line breaks as scrapers and Excel leave them. A lower-case letter after "\n" suggests a path: C:\new.
@@ -50,7 +50,7 @@ def normalise(text: str, settings: TextSettings) -> AlignedText:
     if not text.isascii():
         aligned.replace(REPAIRABLE, repair)
     if _MARKUP.search(text):
-        aligned.replace(_ENTITY, _unescape)
+        aligned.replace(ENTITY, _unescape)
         aligned.replace(_EMPHASIS, "")
         aligned.replace(_BREAK, "\n")
     aligned.text = aligned.text.translate(_SAME_LENGTH)

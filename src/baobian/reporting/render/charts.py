@@ -9,8 +9,10 @@ from baobian.reporting.aggregate.counts import Counts
 from baobian.reporting.aggregate.topics import TopicSummary
 from baobian.reporting.aggregate.trend import Trend
 from baobian.reporting.annotated import Labels, Side
+from baobian.reporting.render.gaps import find_gaps
+from baobian.reporting.render.names import shortened
 from baobian.reporting.render.tags import Tags
-from baobian.reporting.render.wording import Wording, interval, shortened
+from baobian.reporting.render.wording import Wording, interval
 from baobian.reporting.statistics import Share
 
 # Rust and teal, which colour-blind readers can tell apart. Strongest first.
@@ -147,12 +149,29 @@ class Charts:
                 words = self.say("trend.estimate", estimate=estimate, range=interval(estimate))
                 counted = self.say("common.verdicts", share=period.counts.negative)
                 point |= asdict(estimate) | {"tip": f"{words} · {counted}"}
+            if not point["count"]:  # with none of these to show, the period opens whole
+                whole = self.say.period(period.start, trend.unit)
+                point["instead"] = {"show": self.tags.period(index), "count": period.counts.rows, "title": whole}
             points.append(point | {"hollow": bool(caveats), "small": period.counts.small})
         return Series(name, colour, points)
 
     def _lines(self, trend: Trend, series: Sequence[Series]) -> dict[str, object]:
-        ticks = [self.say.period(each.start, trend.unit, short=True) + "*" * each.partial for each in trend.periods]
-        return _chart("lines", ticks, series)
+        say, unit = self.say, trend.unit
+        # Over more than a year, a day and a month no longer say when.
+        long = unit in ("day", "week") and (trend.last - trend.first).days > 365
+        ticks = [
+            (say.since(each.start, unit) if long else say.period(each.start, unit, short=True)) + "*" * each.partial
+            for each in trend.periods
+        ]
+        gaps = [
+            {
+                "before": gap.before,
+                "after": gap.after,
+                "words": [say("trend.gap"), say(f"lengths.{unit}", n=gap.length)],
+            }
+            for gap in find_gaps(trend)
+        ]
+        return _chart("lines", ticks, series) | {"gaps": gaps}
 
 
 def _chart(kind: str, labels: Sequence[str], series: Sequence[Series]) -> dict[str, object]:

@@ -1,6 +1,6 @@
 """What matters most, in a few plain sentences. Each gives its counts, and none claims what chance could explain."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from baobian.reporting.aggregate import Summary
@@ -9,8 +9,9 @@ from baobian.reporting.aggregate.prevalence import Estimate
 from baobian.reporting.aggregate.topics import TopicSummary
 from baobian.reporting.aggregate.trend import Change, Trend
 from baobian.reporting.annotated import Side
+from baobian.reporting.render.names import shortened
 from baobian.reporting.render.tags import Tags
-from baobian.reporting.render.wording import Estimated, Wording, interval, shortened
+from baobian.reporting.render.wording import Estimated, Wording, interval
 from baobian.reporting.statistics import SMALL, Share
 
 _MAX_NAMED = 3
@@ -56,6 +57,11 @@ class _Writer:
     def _finding(self, kind: str, tone: str, show: str = "", count: int = 0, /, **values: object) -> Finding:
         return Finding(kind, tone, self.say(f"findings.{kind}", **values), show, count)
 
+    def _any_of(self, tags: Iterable[str]) -> tuple[str, int]:
+        """The selection for a sentence that names several things, and its count. A review may have more than one."""
+        show = "|".join(filter(None, tags))
+        return show, int(self.tags.select(show).sum()) if show else 0
+
     def _negative(self, counted: Share, estimate: Estimate | None) -> Share | Estimated:
         """Every sentence gives negative shares in the terms of the first."""
         return Estimated(estimate, counted) if estimate and self.summary.leads_with_estimate else counted
@@ -75,7 +81,8 @@ class _Writer:
         whole = self.summary.whole
         ranked = sorted(whole.labels.items(), key=lambda item: -item[1].count)[:_MAX_NAMED]
         items = (self.say("findings.item", name=self.say.label(name), share=it) for name, it in ranked if it.count)
-        yield self._finding("labels", "plain", scored=whole.scored, items=self.say.joined(items))
+        show, count = self._any_of(self.tags.label(name) for name, _ in ranked)
+        yield self._finding("labels", "plain", show, count, scored=whole.scored, items=self.say.joined(items))
 
     def against(self) -> Iterator[Finding]:
         if (against := self.summary.against) is None:
@@ -83,19 +90,20 @@ class _Writer:
         whole, them = self.summary.whole, self.say.compared(against)
         ours, theirs = (self._negative(it.negative, it.estimated_negative) for it in (whole, against.counts))
         kind = "small" if whole.small or against.counts.small else against.standing or "alike"
-        yield self._finding(f"against_{kind}", _TONES.get(kind, "plain"), them=them, ours=ours, theirs=theirs)
+        tone, count = _TONES.get(kind, "plain"), whole.negative.count
+        yield self._finding(f"against_{kind}", tone, "negative", count, them=them, ours=ours, theirs=theirs)
         for standing in ("new", "worse", "better"):
             if found := [each for each in against.complaints if each.standing == standing][:_MAX_NAMED]:
                 items = self.say.joined(
                     self.say("findings.versus", name=shortened(it.name), ours=it.ours, theirs=it.theirs) for it in found
                 )
-                show, count = self.tags.topic(found[0].aspect), found[0].ours.count
+                show, count = self._any_of(self.tags.topic(each.aspect) for each in found)
                 yield self._finding(f"complaints_{standing}", _TONES[standing], show, count, them=them, items=items)
 
     def topics(self, kind: str, tone: str, topics: Sequence[TopicSummary], side: Side) -> Iterator[Finding]:
         if topics := [topic for topic in topics if topic.reviews.count > 1][:_MAX_NAMED]:  # one review is no pattern
             items = (self.say("findings.item", name=shortened(it.name), share=it.reviews) for it in topics)
-            show, count = self.tags.topic(topics[0].aspect, side), topics[0].reviews.count
+            show, count = self._any_of(self.tags.topic(topic.aspect, side) for topic in topics)
             yield self._finding(kind, tone, show, count, items=self.say.joined(items))
 
     def complaints(self) -> Iterator[Finding]:

@@ -11,13 +11,19 @@ from markupsafe import Markup
 from baobian import __version__
 from baobian.reporting.aggregate import Summary
 from baobian.reporting.aggregate.quotes import Quote
-from baobian.reporting.columnar import Integers
+from baobian.reporting.annotated import Side
+from baobian.reporting.columnar import NONE, Integers
 from baobian.reporting.render.charts import Charts, complaint_grid, described, followed_complaints, label_colours
+from baobian.reporting.render.excerpts import disagreeing_excerpts, excerpt
 from baobian.reporting.render.findings import Finding
+from baobian.reporting.render.gaps import find_gaps
+from baobian.reporting.render.names import shortened
 from baobian.reporting.render.sample import MAX_TEXT_LENGTH, sample
+from baobian.reporting.render.search import folds
 from baobian.reporting.render.tags import Tags
-from baobian.reporting.render.wording import Wording, interval, percent, shortened
+from baobian.reporting.render.wording import Wording, interval, percent
 from baobian.reporting.statistics import SMALL
+from baobian.text.aligned import Span
 
 _FOLDER = Path(__file__).parent
 
@@ -26,16 +32,24 @@ def render_page(summary: Summary, findings: Sequence[Finding], say: Wording, mod
     """Users' text reaches the page in two ways: escaped by the templates, or as JSON that the script sets as text."""
     tags, colours = Tags(summary), label_colours(summary.labels)
     kept = sample(summary.rows, tags)
+    reviews = listed_reviews(summary, kept, tags, say)
     data = {
         "words": say.sections["reader"],
         "labels": {
             tags.label(label): {"name": say.label(label), "colour": colour} for label, colour in colours.items()
         },
         "charts": Charts(summary, say, tags).by_name(),
-        "reviews": listed_reviews(summary, kept, tags, say),
+        "reviews": reviews,
+        "folds": folds(f"{text} {source}" for _, text, source, _ in reviews),
     }
     template = environment().get_template("page.html")
-    return template.render(context(summary, findings, say, tags), kept=len(kept), data=data, model=model)
+    return template.render(
+        context(summary, findings, say, tags),
+        files=list(map(say.name, summary.rows.export.files)),
+        kept=len(kept),
+        data=data,
+        model=model,
+    )
 
 
 @cache
@@ -65,37 +79,49 @@ def context(summary: Summary, findings: Sequence[Finding], say: Wording, tags: T
         "colours": label_colours(summary.labels),
         "followed": followed_complaints(summary),
         "grid": complaint_grid(summary),
+        "gaps": find_gaps(summary.trend) if summary.trend else [],
+        "disagreeing": disagreeing_excerpts(summary) if summary.ratings and not summary.ratings.doubtful else {},
         "reasons": [say(f"reasons.{reason}", n=count) for reason, count in summary.not_scored.items()],
     }
 
 
 def listed_reviews(summary: Summary, reviews: Integers, tags: Tags, say: Wording) -> list[list[object]]:
     """Each one's tags, its text, where it is from, and the passage on each topic. Lists, since keys would repeat."""
-    rows, export = summary.rows, summary.rows.export
+    export = summary.rows.export
     masks = tags.where | tags.what
     names, tagged = np.array(list(masks)), np.array([mask[reviews] for mask in masks.values()]).T
-    passages: dict[int, dict[str, list[int]]] = {review: {} for review in reviews.tolist()}
-    mentions = rows.counted.take(np.isin(rows.counted.review, reviews))
-    columns = mentions.review, mentions.topic, mentions.side, mentions.start, mentions.end
-    for review, topic, side, *span in zip(*(column.tolist() for column in columns), strict=True):
-        if tag := tags.topic(rows.topics[topic].key, side):
-            passages[review][tag] = span
-
+    passages = _passages(summary, reviews, tags)
     several_files, listed = len(export.files) > 1, list[list[object]]()
     for review, own in zip(passages, tagged, strict=True):
         text, group = summary.shown.text(review), summary.shown.group(review)
         file, sheet, _ = export.origins[export.origin[review]]
         source = [
             "★" * int(export.stars[review]),
-            shortened(group),
+            say.name(group),
             export.iso_date(review),
-            several_files and file != group and shortened(file),
+            several_files and file != group and say.name(file),
             sheet and sheet != group and shortened(sheet),
             say("common.row", row=str(export.row[review])),
         ]
-        text = text if len(text) <= MAX_TEXT_LENGTH else text[:MAX_TEXT_LENGTH] + "…"
-        listed.append([" ".join(names[own]), text, " · ".join(part for part in source if part), passages[review]])
+        text, spans = excerpt(text, list(passages[review].values()), MAX_TEXT_LENGTH)
+        moved = dict(zip(passages[review], spans, strict=True))
+        listed.append([" ".join(names[own]), text, " · ".join(part for part in source if part), moved])
     return listed
+
+
+def _passages(summary: Summary, reviews: Integers, tags: Tags) -> dict[int, dict[str, Span]]:
+    """Each review's spans by tag. Complaints come first, and one that has no topic is among them."""
+    rows = summary.rows
+    stray = rows.mentions.of(NONE, Side.NEGATIVE)
+    complaints = rows.counted.side == Side.NEGATIVE
+    passages: dict[int, dict[str, Span]] = {review: {} for review in reviews.tolist()}
+    for mentions in (rows.counted.take(complaints), stray, rows.counted.take(~complaints)):
+        own = mentions.take(np.isin(mentions.review, reviews))
+        columns = own.review, own.topic, own.side, own.start, own.end
+        for review, topic, side, start, end in zip(*(column.tolist() for column in columns), strict=True):
+            if tag := "unexplained" if topic == NONE else tags.topic(rows.topics[topic].key, side):
+                passages[review].setdefault(tag, (start, end))
+    return passages
 
 
 def _asset(name: str) -> Markup:

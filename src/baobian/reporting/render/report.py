@@ -25,7 +25,7 @@ class Report:
     def __init__(self, summary: Summary, model: str | None, inputs: Sequence[object] = ()) -> None:
         self._summary, self._model = summary, model
         self._inputs = [Path(source).absolute() for source in inputs if isinstance(source, str | os.PathLike)]
-        self._say = Wording(summary.language)
+        self._say = Wording.of(summary)
         self._findings = find_findings(summary, self._say)
 
     @property

@@ -38,8 +38,8 @@ class Tags:
         return f"period{index}"
 
     @staticmethod
-    def stars(stars: int) -> str:
-        return f"stars{stars}"
+    def stars(*ratings: int) -> str:
+        return "|".join(f"stars{stars}" for stars in ratings)
 
     def periods(self, first: date, last: date = date.max) -> str:
         """Those that start from `first` to `last`."""

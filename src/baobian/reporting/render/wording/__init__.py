@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from pathlib import Path
 from string import Formatter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
+from baobian.reporting.aggregate import Summary
 from baobian.reporting.aggregate.against import Against
 from baobian.reporting.aggregate.prevalence import Estimate
 from baobian.reporting.periods import Unit
+from baobian.reporting.render.names import distinct_names, shortened
 from baobian.reporting.statistics import Share
-
-_MAX_NAME_LENGTH = 60
 
 
 class Estimated(NamedTuple):
@@ -39,11 +39,6 @@ def interval(share: Share | Estimate) -> str:
     return f"{100 * low / steps:g}–{100 * high / steps:g}%"
 
 
-def shortened(name: str) -> str:
-    name = " ".join(name.split())
-    return name if len(name) <= _MAX_NAME_LENGTH else name[: _MAX_NAME_LENGTH - 1] + "…"
-
-
 class Wording(Formatter):
     """Call it with a key and the values for its braces.
 
@@ -51,10 +46,17 @@ class Wording(Formatter):
     the number, and `{share:count}` gives a share's counts.
     """
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, names: Iterable[str] = ()) -> None:
         self.language = language
+        self._names = distinct_names(names)
         source = Path(__file__).with_name(f"{language}.toml").read_text(encoding="utf-8")
         self.sections: dict[str, dict[str, Any]] = tomllib.loads(source)
+
+    @classmethod
+    def of(cls, summary: Summary) -> Self:
+        """In the summary's language, and able to tell its groups and files apart."""
+        names = [*(group.name for group in summary.groups), summary.against and summary.against.name]
+        return cls(summary.language, filter(None, [*names, *summary.rows.export.files]))
 
     def __call__(self, key: str, /, **values: object) -> str:
         section, name = key.split(".")
@@ -81,8 +83,16 @@ class Wording(Formatter):
     def label(self, label: str) -> str:
         return str(self.sections["labels"].get(label, shortened(label)))
 
+    def name(self, name: str) -> str:
+        """A group's or a file's name, made short."""
+        return self._names.get(name) or shortened(name)
+
+    def column(self, header: str) -> str:
+        """Grouping by file or by sheet names no column of the user's, so those two are translated."""
+        return str(self.sections["origins"].get(header, shortened(header)))
+
     def group(self, name: str | None, merged: int = 0) -> str:
-        return self("groups.others", n=merged) if name is None else shortened(name) or self("groups.blank")
+        return self("groups.others", n=merged) if name is None else self.name(name) or self("groups.blank")
 
     def joined(self, items: Iterable[str]) -> str:
         return self("common.comma").join(items)
