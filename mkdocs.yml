@@ -54,6 +54,7 @@ plugins:
             show_root_heading: true
             show_signature_annotations: true
             show_source: false
+            show_overloads: false
             show_bases: false
             docstring_section_style: list
             filters: ["!^_"]

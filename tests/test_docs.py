@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+from baobian import __all__ as exports
 from baobian.cli import app
 
 ROOT = Path(__file__).parents[1]
@@ -38,6 +39,11 @@ PAGES = [
 
 def test_the_pages_with_examples_are_found():
     assert {"README.md", "README.zh.md", "docs/first-report.md", "docs/training.md"} <= set(PAGES)
+
+
+def test_the_reference_has_every_export():
+    reference = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert sorted(re.findall(r"^::: baobian\.(\w+)$", reference, re.MULTILINE)) == sorted(exports)
 
 
 @pytest.mark.parametrize("page", PAGES)
