@@ -1,60 +1,104 @@
-"""Put the two networks, their blend and the card into one folder."""
+"""The last stage: export and quantise the two networks, tune them, and put them in one folder with their card."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+import numpy as np
+import torch
 from msgspec.structs import replace
+from torch import Tensor, nn
 
 from baobian.model.folder import write_folder
-from baobian.model.manifest import Figures, Manifest, Provenance
-from baobian.model.runtime import Matrix, softmax
+from baobian.model.manifest import Manifest, Network, Provenance
+from baobian.nn.classifier import Architecture, TextNetwork
+from baobian.nn.pretrained import Pretrained
+from baobian.text.subwords import FILE
+from baobian.text.tokeniser import TokenIds
 from baobian.training.calibration import uncertainty_threshold
-from baobian.training.train import headline, library_versions
+from baobian.training.examples import pad
+from baobian.training.export import export_graph
+from baobian.training.quantise import Ranges, quantise
+from baobian.training.recipe import Recipe, load_recipe
+from baobian.training.train import describe, library_versions
+from bundling.batches import WINDOW
 from bundling.card import DATA, notes
 from bundling.corpora import LABELS
-from bundling.mix import SEED, UNSEEN
-from bundling.stages import TrainedModel
-from bundling.tuning import DevSet, choose_blend, choose_temperature, run_dev_sets
+from bundling.dataset import Dataset
+from bundling.distil import FAST, build_fast
+from bundling.mix import SEED
+from bundling.networks import open_encoder
+from bundling.prepare import TEXT
+from bundling.tuning import tune
 
-NETWORKS = ("fast", "accurate")
+_RANGE_TEXTS = 400
+_RANGE_QUANTILE = 0.9  # of the texts, whose activations are not clipped at all
+_INTEGER_LAYERS = ("encode.", "convolutions.", "context")  # the heads cost little, and stay in floats
 
 
 def assemble(data: Path, work: Path, folder: Path) -> None:
     """Also writes `work`/float, the same models before int8, to measure what int8 loses."""
-    stages = {name: TrainedModel.open(work / name) for name in NETWORKS}
-    sets = run_dev_sets(data, stages)
-    networks, answers = {}, {}
-    for name, stage in stages.items():
-        temperature = choose_temperature(sets, name)
-        answers[name] = {set_name: softmax(dev.logits[name] / temperature) for set_name, dev in sets.items()}
-        scores = _figures(sets, answers[name])
-        networks[name] = replace(stage.network, graph=f"{name}.onnx", temperature=temperature, scores=scores)
-    blend = choose_blend(sets, answers["fast"], answers["accurate"])
-    together = {
-        name: dev.blended(answers["fast"][name], answers["accurate"][name], blend) for name, dev in sets.items()
-    }
+    dev = Dataset.load(work / "dev.npz")
+    samples = [
+        ids[:WINDOW] for ids in dev.texts(np.random.default_rng(SEED).permutation(len(dev.length))[:_RANGE_TEXTS])
+    ]
+    accurate, config = open_encoder(work / "accurate.pt")
+    fast = build_fast(accurate.embed.sizes["words"])
+    fast.load_state_dict(torch.load(work / "fast.pt", map_location="cpu"))
+
+    floats, integers = ({FILE: (work / FILE).read_bytes()} for _ in range(2))
+    networks = {}
+    for name, model, architecture in (("fast", fast, FAST), ("accurate", accurate, Pretrained(config))):
+        graph = export_graph(model, samples, WINDOW)
+        networks[name] = _describe(name, model, architecture, [output.name for output in graph.graph.output][1:])
+        floats[networks[name].graph] = graph.SerializeToString()
+        quantise(graph, integer_products=True, ranges=_activation_ranges(model, samples))
+        integers[networks[name].graph] = graph.SerializeToString()
+
+    networks, cascade, priors = tune(networks, integers, dev)
     manifest = Manifest(
         labels=LABELS.names,
         polarities=LABELS.polarities,
+        priors=priors,
         languages=("en", "zh"),
-        text=stages["accurate"].recipe.text,
+        text=TEXT,
         networks=networks,
-        blend=replace(blend, scores=_figures(sets, together)),
+        cascade=cascade,
         uncertain_below=uncertainty_threshold(len(LABELS.names)),
         provenance=Provenance(data=DATA, seed=SEED, libraries=library_versions()),
     )
-    floats = {name: TrainedModel.open(work / name, quantised=False) for name in NETWORKS}
-    write_folder(work / "float", manifest, _files(floats), force=True)
-    write_folder(work / "int8", manifest, _files(stages), force=True)
+    write_folder(work / "float", manifest, floats, force=True)
+    write_folder(work / "int8", manifest, integers, force=True)
     provenance = replace(manifest.provenance, notes=notes(data, work / "int8"))
-    write_folder(folder, replace(manifest, provenance=provenance), _files(stages), force=True)
+    write_folder(folder, replace(manifest, provenance=provenance), integers, force=True)
 
 
-def _figures(sets: Mapping[str, DevSet], answers: Mapping[str, Matrix]) -> Figures:
-    return {
-        f"{name} dev{', unseen' * (name in UNSEEN)}": headline(dev.scores(answers[name])) for name, dev in sets.items()
-    }
+def _describe(name: str, model: TextNetwork, architecture: Architecture, heads: list[str]) -> Network:
+    """Its recipe is the one that `baobian train --from` goes on with."""
+    base = load_recipe(str(architecture.__struct_config__.tag))
+    recipe = Recipe(architecture, TEXT, replace(base.embedding, width=model.embed.width), base.training)
+    # Padding changes the rounding of attention's sums, which could tip a later activation into the next integer.
+    padded = not isinstance(architecture, Pretrained)
+    network = describe(recipe, f"{name}.onnx")
+    return replace(network, window=WINDOW, batched=True, padded=padded, heads=dict.fromkeys(heads, 1.0))
 
 
-def _files(stages: Mapping[str, TrainedModel]) -> dict[str, bytes]:
-    return {f"{name}.onnx": stage.graph for name, stage in stages.items()} | stages["accurate"].tokeniser.files()
+@torch.no_grad()
+def _activation_ranges(model: TextNetwork, samples: Sequence[TokenIds]) -> Ranges:
+    extremes = defaultdict(list)
+
+    def record(name: str, _: nn.Module, inputs: tuple[Tensor]) -> None:
+        extremes[f"network.{name}.weight"].append((-inputs[0].min().item(), inputs[0].max().item()))
+
+    hooks = [
+        module.register_forward_pre_hook(partial(record, name))
+        for name, module in model.eval().named_modules()
+        if isinstance(module, nn.Linear) and name.startswith(_INTEGER_LAYERS)
+    ]
+    for ids in samples:
+        model(*pad([ids]))
+    for hook in hooks:
+        hook.remove()
+    reaches = {name: np.quantile(own, _RANGE_QUANTILE, axis=0).tolist() for name, own in extremes.items()}
+    return {name: (-below, above) for name, (below, above) in reaches.items()}

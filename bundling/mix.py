@@ -1,116 +1,96 @@
 """What the bundled models learn from, and how much of each."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
-from itertools import compress
-from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
-
-from baobian.model.runtime import Matrix
-from baobian.text.tokeniser import Tokeniser
-from baobian.training.examples import Examples
-from baobian.training.splits import duplicate_key
-from bundling.corpora import LABELS, NEUTRAL, Row, as_typed, read_set
+from typing import Literal, NamedTuple
 
 SEED = 0
-# A two-label corpus had to call its middling texts something. Its loss sees the neutral logit this much lower,
-# so it says which of the other two is right, and little against neutral.
-_NEUTRAL_DISCOUNT = 2.5
-_DEV_ROWS = 250
-_CANDIDATES = 5  # rows looked at for each one wanted; even the easiest row has one chance in this many
-_CLEAR_DOUBT = 0.25  # a row whose label is doubted this much is always drawn
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+TEACHER = "FacebookAI/xlm-roberta-large"
+STEPS = 7_000  # of distillation
 
 
 class Source(NamedTuple):
-    """In each round `accurate` reads at most `per_label[round]` rows of each label, drawn `repeats` times."""
+    """
+    Attributes:
+        epochs: How often the teacher reads each row. With 0 its labels are not used, and only its text is.
+        per_label: The most rows of one label that count towards an epoch.
+        passes: How often the students read each row, as against those of other sources.
+        spans: `ours` for opinions marked by our guidelines, `short` and `long` for other habits, `terms` where
+            only terms have sides.
+        tokenised: Whether it was published with spaces around its punctuation.
+    """
 
     name: str
-    per_label: tuple[int, int]
-    repeats: int = 1
+    epochs: float = 1
+    per_label: int | None = None
+    passes: float = 1
+    spans: Literal["ours", "short", "long", "terms"] = "ours"
+    tokenised: bool = False
     split: str = "train"
 
 
 SOURCES = (
-    Source("zh/shopping", (3_000, 1_800)),
-    Source("zh/waimai", (1_500, 1_800)),
-    Source("zh/smp_weibo", (2_400, 1_300)),
-    Source("zh/douban_books", (700, 400)),
-    Source("zh/openrice", (70, 30)),
-    Source("teaching/zh", (10_000, 10_000), repeats=2),
-    Source("en/tweets", (2_200, 2_200)),
-    Source("en/sst5", (1_200, 700)),
-    Source("en/sst2", (2_800, 0)),
-    Source("en/sst5", (1_500, 1_700), split="phrases"),
-    Source("en/imdb", (300, 80)),
-    Source("en/amazon_stars", (250, 120)),
-    Source("en/dynasent", (2_000, 2_000), repeats=2),
-    Source("en/semeval14_restaurant", (1_000, 400)),
-    Source("en/semeval14_laptop", (1_000, 400)),
-    Source("teaching/en", (10_000, 10_000), repeats=2),
+    Source("labels/zh", 6, passes=3),
+    Source("labels/en", 6, passes=3),
+    Source("teaching/zh", 2, passes=3),
+    Source("teaching/en", 2, passes=3),
+    # Verdicts
+    Source("zh/shopping", 0.8, passes=1.5),
+    Source("zh/waimai", 2, passes=2),
+    Source("zh/smp_weibo", 1.3, passes=1.5),
+    Source("zh/nlpcc_weibo", 1.2, passes=1.5),
+    Source("zh/douban_books", 0.4),
+    Source("zh/openrice", 1),
+    Source("zh/finfe", 0.4, per_label=2_000, passes=1.5),
+    Source("zh/car_forum", 0.4, passes=2),
+    Source("en/sst2", 2, passes=4, tokenised=True),
+    Source("en/sst2", 0.6, passes=0.7, tokenised=True, split="phrases"),
+    Source("en/sst5", 0.7, passes=2, tokenised=True),
+    Source("en/imdb", 0.25, passes=0.6),
+    Source("en/imdb_counterfactual", 0.5),
+    Source("en/amazon_stars", 1, per_label=1_000, passes=0.7),
+    Source("en/blitzer_amazon", 0.5, passes=1.3),
+    Source("en/android_apps", 0.7, passes=2),
+    Source("en/glassdoor_stars", 1, per_label=1_500),
+    Source("en/skytrax_stars", 1),
+    Source("en/cebab", 1, passes=2),
+    Source("en/dynasent", 3, passes=4),
+    Source("en/tweets", 1, per_label=12_000),
+    Source("en/tweet_extraction", 0.6),
+    Source("en/goemotions_polarity", 0.4, passes=0.3),
+    Source("en/fin_tweets", 1.2, passes=2),
+    Source("en/sentfin", 2.5, passes=4),
+    Source("en/senti4sd", 2, passes=3),
+    # Emotion
+    Source("zh/smp_emotion6", 1.3, passes=0.5),
+    Source("zh/nlpcc_emotion", 0.4, passes=0.2),
+    Source("en/goemotions", 1.3),
+    # Opinions
+    Source("zh/zhijiang_makeup", 1.5, spans="short", passes=1.5),
+    Source("zh/diaasq_phones", 1.5, spans="long", passes=2),
+    Source("zh/lasted", 0.8, spans="long"),
+    Source("en/dmaste", 2, spans="long", passes=2, tokenised=True),
+    Source("en/acos_laptop", 2, spans="short", passes=3, tokenised=True),
+    Source("en/memd_restaurant", 2, spans="short", passes=3, tokenised=True),
+    Source("en/memd_books", 2, spans="short", passes=2, tokenised=True),
+    Source("en/memd_hotel", 1, spans="short", passes=2, tokenised=True),
+    Source("en/opener_hotels", 2, spans="short", passes=2, tokenised=True),
+    Source("en/oats_food", 1, spans="long", passes=2, tokenised=True),
+    Source("en/oats_hotels", 1, spans="long", passes=1.5, tokenised=True),
+    Source("en/mams", 2, spans="terms", passes=3),
+    Source("en/semeval14_restaurant", 4, spans="terms", passes=5, tokenised=True),
+    Source("en/semeval14_laptop", 4, spans="terms", passes=5, tokenised=True),
+    # Text alone
+    Source("zh/unlabelled", 0, passes=1.2),
+    Source("zh/weibo_emoticon", 0, passes=0.7),
+    Source("en/unlabelled", 0, passes=1.2),
+    Source("en/isarcasm", 0, passes=2),
 )
 TRAINED_ON = tuple(dict.fromkeys(source.name for source in SOURCES))
-WITH_DEV = tuple(name for name in TRAINED_ON if "semeval" not in name)
-UNSEEN = ("zh/amazon", "zh/smp_virus", "en/yelp_stars")
-
-
-@cache
-def training_rows(data: Path, source: Source) -> list[Row]:
-    """A source's rows, shuffled, less any that a dev or test split of any set also holds."""
-    rows = as_typed(source.name, read_set(data, source.name, source.split))
-    return [row for row in shuffled(rows) if duplicate_key(row.text) not in held_out(data)]
-
-
-@cache
-def held_out(data: Path) -> frozenset[str]:
-    splits = [(name, "test") for name in TRAINED_ON + UNSEEN] + [(name, "dev") for name in WITH_DEV + UNSEEN]
-    return frozenset(
-        duplicate_key(row.text) for name, split in splits for row in as_typed(name, read_set(data, name, split))
-    )
-
-
-def first_sample(data: Path, source: Source) -> list[Row]:
-    by_label = _by_label(training_rows(data, source))
-    return [row for rows in by_label for row in rows[: source.per_label[0]]] * source.repeats
-
-
-def second_sample(data: Path, source: Source, ease: Callable[[Sequence[Row]], Matrix]) -> list[Row]:
-    """New rows first, and mostly those that teach something. `ease` gives each row's label a probability."""
-    first, second = source.per_label
-    rng, sample = np.random.default_rng(SEED), []
-    fresh = [(rows[first:] + rows[:first])[: _CANDIDATES * second] for rows in _by_label(training_rows(data, source))]
-    if candidates := [row for rows in fresh for row in rows]:
-        chances = ((1 - ease(candidates)) / _CLEAR_DOUBT).clip(1 / _CANDIDATES, 1)
-        for _ in range(source.repeats):
-            drawn = compress(candidates, rng.random(len(candidates)) < chances)
-            sample += [row for rows in _by_label(list(drawn)) for row in rows[:second]]
-    return sample
-
-
-def _by_label(rows: Sequence[Row]) -> list[list[Row]]:
-    return [[row for row in rows if row.target == target] for target in range(len(LABELS.names))]
-
-
-def dev_examples(data: Path, tokeniser: Tokeniser) -> Examples:
-    return join(as_examples(shuffled(read_set(data, name, "dev"))[:_DEV_ROWS], tokeniser) for name in WITH_DEV)
-
-
-def as_examples(rows: Sequence[Row], tokeniser: Tokeniser) -> Examples:
-    """`rows` are of one corpus."""
-    targets = np.array([row.target for row in rows])
-    ids = tokeniser.encode([tokeniser.normalise(row.text) for row in rows])
-    examples = Examples.labelled(ids, targets, len(LABELS.names))
-    if NEUTRAL not in targets:
-        examples.offsets[:, NEUTRAL] = -_NEUTRAL_DISCOUNT
-    return examples
-
-
-def join(parts: Iterable[Examples]) -> Examples:
-    parts = list(parts)
-    targets, offsets = np.concatenate([p.targets for p in parts]), np.concatenate([p.offsets for p in parts])
-    return Examples([ids for part in parts for ids in part.ids], targets, offsets)
-
-
-def shuffled(rows: Sequence[Row]) -> list[Row]:
-    return [rows[index] for index in np.random.default_rng(SEED).permutation(len(rows))]
+# Not even their text is trained on. Their dev splits help to choose between models.
+UNSEEN = ("zh/amazon", "zh/smp_virus", "zh/bank_comments", "en/yelp_stars", "en/github_comments", "en/sentihood")
+UNSEEN_OPINIONS = ("zh/zhijiang_laptop", "en/memd_clothing")
+VERDICT_DEV = (
+    *("labels/zh", "teaching/zh", "zh/shopping", "zh/waimai", "zh/smp_weibo", "zh/nlpcc_weibo"),
+    *("labels/en", "teaching/en", "en/sst2", "en/imdb", "en/android_apps", "en/dynasent", "en/tweets", "en/sentfin"),
+)
+OTHER_DEV = ("zh/smp_emotion6", "en/goemotions", "zh/zhijiang_makeup", "en/memd_clothing", "en/dmaste", "en/mams")

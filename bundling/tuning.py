@@ -1,84 +1,128 @@
-"""Calibrate each network and choose their blend, on dev splits, with every set counting alike."""
+"""Calibrate each network and choose their cascade, on dev splits, with every set counting alike."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
-from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from baobian.metrics import Scores, among_present, measure
-from baobian.model.manifest import Blend
-from baobian.model.runtime import Matrix, blend_weights, blended
-from baobian.training.calibration import fit_temperature
+from baobian.model.cascade import Cascade, Figures
+from baobian.model.heads import EMOTIONS
+from baobian.model.manifest import Network
+from baobian.model.runtime import Graph, Matrix, sigmoid, softmax
+from baobian.training.calibration import fit_priors, fit_temperature
 from baobian.training.examples import Indices
-from bundling.corpora import LABELS, read_set
-from bundling.mix import UNSEEN, WITH_DEV, as_examples, shuffled
-from bundling.stages import TrainedModel
+from baobian.training.train import headline
+from bundling.dataset import N_LABELS, UNKNOWN, Dataset
+from bundling.mix import UNSEEN
 
-_DEV_ROWS = 1000
-_DEV_CHARACTERS = 400_000
-_MAX_CONSULTED = {"zh/shopping": 1 / 6, "en/sst2": 1 / 3}  # the share of their tokens that may reach `accurate`
-_LONGEST_CONSULTED = 2048  # tokens, which take `accurate` about a second
+_DEV_TOKENS = 40_000  # of each set
+_MAX_DEFERRED = {"zh/shopping": 0.2, "en/sst2": 0.45}  # the share of their tokens that may reach `accurate`
+_LONGEST_DEFERRED = 2048  # tokens, which take `accurate` under a second
 
 
 @dataclass(frozen=True)
 class DevSet:
     targets: Indices
     lengths: Indices
+    doubt: Matrix
     logits: dict[str, Matrix]  # by network
 
     def scores(self, probabilities: Matrix) -> Scores:
         return measure(among_present(probabilities, self.targets), self.targets)
 
-    def blended(self, fast: Matrix, accurate: Matrix, blend: Blend) -> Matrix:
-        return blended(fast, accurate, self.lengths, blend)
+    def alone(self, name: str, networks: Mapping[str, Network]) -> Matrix:
+        return softmax(self.logits[name] / networks[name].temperature)
 
-    def consulted(self, fast: Matrix, blend: Blend) -> float:
-        return np.average(blend_weights(fast, self.lengths, blend) > 0, weights=self.lengths)
+    def cascaded(self, cascade: Cascade, networks: Mapping[str, Network]) -> Matrix:
+        first, second = (self.alone(name, networks) for name in (cascade.first, cascade.second))
+        return first + cascade.weights(self.doubt, self.lengths)[:, None] * (second - first)
+
+    def deferred(self, cascade: Cascade) -> float:
+        return np.average(cascade.weights(self.doubt, self.lengths) > 0, weights=self.lengths)
 
 
-def run_dev_sets(data: Path, stages: Mapping[str, TrainedModel]) -> dict[str, DevSet]:
-    runners, sets = {name: stage.runner() for name, stage in stages.items()}, {}
-    for name in WITH_DEV + UNSEEN:
-        rows = shuffled(read_set(data, name, "dev"))[:_DEV_ROWS]
-        rows = rows[: np.searchsorted(np.cumsum([len(row.text) for row in rows]), _DEV_CHARACTERS)]
-        examples = as_examples(rows, stages["accurate"].tokeniser)
-        logits = {network: runner.logits(examples.ids) for network, runner in runners.items()}
-        sets[name] = DevSet(examples.targets.argmax(axis=1), np.array([len(ids) for ids in examples.ids]), logits)
+def tune(
+    networks: Mapping[str, Network], files: Mapping[str, bytes], dev: Dataset
+) -> tuple[dict[str, Network], Cascade, tuple[float, ...]]:
+    """The calibrated networks, their cascade, and the label shares that its probabilities assume."""
+    graphs = {name: Graph(files[network.graph], network) for name, network in networks.items()}
+    sets = _run_dev_sets(dev, graphs)
+    networks = {name: replace(each, temperature=_temperature(sets, name)) for name, each in networks.items()}
+    heads = networks["accurate"].heads | _head_temperatures(dev, graphs["accurate"])
+    networks["accurate"] = replace(networks["accurate"], heads=heads)
+    for name, network in networks.items():
+        answers = {set_name: each.alone(name, networks) for set_name, each in sets.items()}
+        networks[name] = replace(network, scores=_figures(sets, answers))
+    cascade = _choose_cascade(sets, networks)
+    answers = {name: each.cascaded(cascade, networks) for name, each in sets.items()}
+    priors = fit_priors([(answers[name], each.targets) for name, each in sets.items() if name not in UNSEEN])
+    return networks, replace(cascade, scores=_figures(sets, answers)), priors
+
+
+def _run_dev_sets(dev: Dataset, graphs: Mapping[str, Graph]) -> dict[str, DevSet]:
+    sets = {}
+    for source in np.unique(dev.source[dev.verdict != UNKNOWN]):
+        rows = np.flatnonzero(dev.source == source)
+        rows = rows[dev.length[rows].cumsum() <= _DEV_TOKENS]
+        fast = graphs["fast"].pooled(dev.texts(rows), ["logits", "deferral"])
+        logits = {"fast": fast["logits"], "accurate": graphs["accurate"].logits(dev.texts(rows))}
+        doubt = sigmoid(fast["deferral"][:, 0])
+        sets[str(dev.names[source])] = DevSet(dev.verdict[rows].astype(np.int64), dev.length[rows], doubt, logits)
     return sets
 
 
-def choose_temperature(sets: Mapping[str, DevSet], network: str) -> float:
-    seen = [sets[name] for name in WITH_DEV]
-    present = [np.bincount(dev.targets, minlength=len(LABELS.names)) > 0 for dev in seen]
-    logits = [np.where(labels, dev.logits[network], -np.inf) for dev, labels in zip(seen, present, strict=True)]
-    weights = [np.full(len(dev.targets), 1 / len(dev.targets)) for dev in seen]
-    return fit_temperature(
-        np.concatenate(logits), np.concatenate([dev.targets for dev in seen]), np.concatenate(weights)
+def _temperature(sets: Mapping[str, DevSet], network: str) -> float:
+    seen = [each for name, each in sets.items() if name not in UNSEEN]
+    logits = [np.where(np.bincount(each.targets, minlength=N_LABELS), each.logits[network], -np.inf) for each in seen]
+    weights = [np.full(len(each.targets), 1 / len(each.targets)) for each in seen]
+    return fit_temperature(*map(np.concatenate, (logits, [each.targets for each in seen], weights)))
+
+
+def _head_temperatures(dev: Dataset, graph: Graph) -> dict[str, float]:
+    rows = np.flatnonzero(np.isin(dev.emotions, 1 << np.arange(len(EMOTIONS))))
+    emotions = graph.pooled(dev.texts(rows), ["emotion"])["emotion"]
+    text, _, _, start, end, side = dev.opinions[:, :6].T
+    terms = np.flatnonzero((end > 0) & (side != UNKNOWN) & (dev.length[text] <= graph.network.window))
+    terms = terms[:: max(1, len(terms) // 1_500)]
+    sides = graph.map(
+        dev.texts(text[terms]), ["sides"], lambda i, own: own["sides"][start[terms[i]] : end[terms[i]]].mean(axis=0), 2
     )
+    return {
+        "emotion": fit_temperature(emotions, np.log2(dev.emotions[rows]).astype(np.int64)),
+        "sides": fit_temperature(np.array(sides, np.float64), side[terms]),
+    }
 
 
-def choose_blend(sets: Mapping[str, DevSet], fast: Mapping[str, Matrix], accurate: Mapping[str, Matrix]) -> Blend:
-    """The most accurate blend of those that are fast enough."""
-    grid = product(range(40, 90, 2), (0.05, 0.1), (0.5, 0.6, 0.7, 0.8), (0, 24, 32, 40, 48))
-    blends = [
-        Blend(
+def _choose_cascade(sets: Mapping[str, DevSet], networks: Mapping[str, Network]) -> Cascade:
+    """The most accurate of those that are fast enough."""
+    cascades = [
+        Cascade(
             first="fast",
             second="accurate",
-            sure=sure / 100,
-            unsure=round(sure / 100 - ramp, 2),
-            share=share,
+            upper=round(1 - doubt, 3),
+            lower=round(1 - 1.25 * doubt, 3),
+            weight=weight,
             short=short,
-            longest=_LONGEST_CONSULTED,
+            longest=_LONGEST_DEFERRED,
+            learned=True,
         )
-        for sure, ramp, share, short in grid
+        for doubt, weight, short in product(np.geomspace(0.01, 0.6, 48).tolist(), (0.7, 0.85, 1.0), (0, 32, 64))
+    ]
+    affordable = [
+        each for each in cascades if all(sets[name].deferred(each) <= most for name, most in _MAX_DEFERRED.items())
     ]
 
-    def is_affordable(blend: Blend) -> bool:
-        return all(sets[name].consulted(fast[name], blend) <= most for name, most in _MAX_CONSULTED.items())
+    def accuracy(cascade: Cascade) -> float:
+        return sum(each.scores(each.cascaded(cascade, networks)).accuracy for each in sets.values())
 
-    def accuracy(blend: Blend) -> float:
-        return sum(dev.scores(dev.blended(fast[name], accurate[name], blend)).accuracy for name, dev in sets.items())
+    return max(affordable or cascades[-1:], key=accuracy)
 
-    return max(filter(is_affordable, blends), key=accuracy)
+
+def _figures(sets: Mapping[str, DevSet], answers: Mapping[str, Matrix]) -> Figures:
+    return {
+        f"{name} dev{', unseen' * (name in UNSEEN)}": headline(each.scores(answers[name]))
+        for name, each in sets.items()
+    }

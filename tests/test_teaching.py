@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from bundling.corpora import LABELS, TEACHING, Row, as_typed, read_set
+from bundling.corpora import LABELS, TEACHING, Annotation, Row, as_typed, read_set
 
 
 @pytest.mark.parametrize("path", sorted(TEACHING.glob("*/*.csv")), ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -26,5 +26,11 @@ def test_a_tenth_is_set_aside(language):
 
 
 def test_tokenised_corpora_are_read_as_people_type():
-    (row,) = as_typed("en/sst2", [Row("It does n't work -LRB- really -RRB- , `` sadly '' .", 0)])
+    row = as_typed(Row("It does n't work -LRB- really -RRB- , `` sadly '' .", 0))
     assert row.text == 'It doesn\'t work (really), "sadly".'
+
+
+def test_opinions_keep_their_words_when_the_spaces_go():
+    row = as_typed(Row("it ' s odd , the fan does n ' t spin .", opinions=(Annotation((21, 36), (17, 20), 0),)))
+    (opinion,) = row.opinions
+    assert (row.text[slice(*opinion.term)], row.text[slice(*opinion.words)]) == ("fan", "doesn't spin")

@@ -8,7 +8,17 @@ from baobian.nn.pretrained import Pretrained
 from baobian.nn.reformer.network import Reformer
 from baobian.nn.samf.document import SamfBilstmD
 from baobian.nn.samf.network import SamfBilstm
+from baobian.nn.student import Student
 
 AnyArchitecture = (
-    Reformer | SamfBilstm | SamfBilstmD | Cnn | Lstm | BidirectionalLstm | Transformer | LinearTransformer | Pretrained
+    Reformer
+    | SamfBilstm
+    | SamfBilstmD
+    | Cnn
+    | Lstm
+    | BidirectionalLstm
+    | Transformer
+    | LinearTransformer
+    | Pretrained
+    | Student
 )

@@ -21,7 +21,7 @@ class TextNetwork(nn.Module):
     classify: nn.Linear
 
     def outputs(self, tokens: Tensor, mask: Tensor) -> dict[str, Tensor]:
-        """The exported graph's outputs: `logits`, then any of shape (batch, length, ...)."""
+        """The exported graph's outputs: `logits`, then any others."""
         return {"logits": self(tokens, mask)}
 
 

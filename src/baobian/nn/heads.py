@@ -1,0 +1,43 @@
+"""Several heads on one encoder: the verdict, emotion, opinions, and what they are about."""
+
+from torch import Tensor, nn
+
+from baobian.model.heads import EMOTIONS, SIDES, TAGS, TOPIC_WIDTH, WORDING_WIDTH
+from baobian.nn.classifier import Classifier
+
+_LINK_WIDTH = 64
+
+
+class MultiTaskClassifier(Classifier):
+    """Adds heads to a classifier, whose weights keep their names, so that it can be fine-tuned without them."""
+
+    def __init__(self, base: Classifier) -> None:
+        width, n_labels = base.classify.in_features, base.classify.out_features
+        super().__init__(base.embed, base.encode, base.pool, width=width, n_labels=n_labels, dropout=base.dropout.p)
+        self.classify = base.classify
+        sizes = {
+            "emotion": len(EMOTIONS),
+            "tags": len(TAGS),
+            "sides": len(SIDES),
+            "queries": _LINK_WIDTH,
+            "terms": _LINK_WIDTH,
+            "about": TOPIC_WIDTH + WORDING_WIDTH,
+        }
+        self.heads = nn.ModuleDict({name: nn.Linear(width, size) for name, size in sizes.items()})
+
+    def outputs(self, tokens: Tensor, mask: Tensor) -> dict[str, Tensor]:
+        return self.read(self.encode(self.embed(tokens), mask), mask)
+
+    def read(self, states: Tensor, mask: Tensor) -> dict[str, Tensor]:
+        """Every head's output, from the encoder's states, (batch, length, width)."""
+        pooled = self.dropout(self.pool(states, mask))
+        queries, terms = self.heads["queries"](states), self.heads["terms"](states)
+        return {
+            "logits": self.classify(pooled),  # (batch, labels)
+            "features": pooled,  # (batch, width), on which a new verdict head can be fitted
+            "emotion": self.heads["emotion"](pooled),  # (batch, emotions)
+            "tags": self.heads["tags"](states),  # (batch, length, tags)
+            "sides": self.heads["sides"](states),  # (batch, length, sides)
+            "links": queries @ terms.transpose(1, 2) * _LINK_WIDTH**-0.5,  # (batch, judging token, judged token)
+            "about": self.heads["about"](states),  # (batch, length, topic + wording)
+        }
