@@ -22,11 +22,14 @@ from baobian.model.folder import BUNDLED, open_folder
 from baobian.training.train import headline
 from benchmarks import peers
 from bundling.corpora import LABELS, NEUTRAL, Row, read_set
-from bundling.mix import TRAINED_ON, shuffled
+from bundling.mix import TRAINED_ON, UNSEEN
+from bundling.prepare import shuffled
 
 SETS = (
-    *("zh/shopping", "zh/waimai", "zh/smp_weibo", "zh/amazon", "zh/smp_virus", "teaching/zh"),
-    *("en/sst2", "en/imdb", "en/dynasent", "en/tweets", "en/yelp_stars", "teaching/en"),
+    *("zh/shopping", "zh/waimai", "zh/smp_weibo", "zh/nlpcc_weibo", "teaching/zh"),
+    *("zh/amazon", "zh/smp_virus", "zh/bank_comments"),
+    *("en/sst2", "en/imdb", "en/dynasent", "en/tweets", "en/sentfin", "teaching/en"),
+    *("en/yelp_stars", "en/yelp_stars, without three stars", "en/github_comments", "en/sentihood"),
 )
 OURS = ("balanced", "fast", "accurate")
 # Each peer's language, its function, and the sets that it trained on, in whole or in part.
@@ -41,8 +44,8 @@ Figures = dict[str, float]
 
 
 def test_rows(data: Path, name: str, limit: int | None) -> list[Row]:
-    rows = read_set(data, name, "test")
-    if name == "en/yelp_stars":  # 1-2 stars against 4-5
+    rows = read_set(data, name.partition(",")[0], "test")
+    if name.endswith("without three stars"):
         rows = [row for row in rows if row.target != NEUTRAL]
     return shuffled(rows)[:limit]
 
@@ -109,6 +112,9 @@ def main() -> None:
         accuracy = fmean(figures["accuracy"] for figures in by_set.values())
         error = fmean(figures["ece"] for name, figures in by_set.items() if name in TRAINED_ON)
         print(f"{system}: mean accuracy {100 * accuracy:.2f}; mean calibration error on the † sets {error:.3f}")
+        for language in ("zh", "en"):
+            unseen = fmean(by_set[name]["accuracy"] for name in UNSEEN if name.startswith(language))
+            print(f"{system}: mean accuracy on the unseen {language} sets {100 * unseen:.1f}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import pytest
 
 from baobian import Analyzer, BaobianError, Prediction
 from baobian.model.folder import BUNDLED, BUNDLED_NAMES, load_tokeniser, open_folder
-from baobian.model.runtime import blend_weights
+from baobian.model.runtime import Runtime, sigmoid
 from bundling.corpora import read_set
 
 PLAIN = {
@@ -98,11 +98,13 @@ def test_one_text_is_not_taken_for_its_characters():
         Analyzer.load().predict_many("good")
 
 
-def test_balanced_is_the_blend_of_the_other_two():
+def test_balanced_is_the_cascade_of_the_other_two():
     balanced, fast, accurate = (probabilities(Analyzer.load(name).predict_many(VARIED)) for name in BUNDLED_NAMES)
-    tokeniser = load_tokeniser(*open_folder("fast"))
-    lengths = [len(ids) for ids in tokeniser.encode([tokeniser.normalise(text) for text in VARIED])]
-    weights = blend_weights(fast, lengths, open_folder("balanced")[1].blend)[:, None]
+    folder, manifest = open_folder("balanced")
+    tokeniser = load_tokeniser(folder, manifest)
+    ids = tokeniser.encode([tokeniser.normalise(text) for text in VARIED])
+    deferral = Runtime(folder, manifest).graphs["fast"].pooled(ids, ["deferral"])["deferral"][:, 0]
+    weights = manifest.cascade.weights(sigmoid(deferral), list(map(len, ids)))[:, None]
     assert weights.min() == 0 < weights.max()
     np.testing.assert_allclose(balanced, (1 - weights) * fast + weights * accurate, atol=1e-5)
 

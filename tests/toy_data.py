@@ -20,6 +20,7 @@ SMALL = {
     "transformer": _ATTENTION,
     "linear-transformer": _ATTENTION,
     "cnn": {"filters": 8},
+    "student": {"pair_buckets": 101, "hidden": 16},
     "lstm": _RECURRENT,
     "bilstm": _RECURRENT,
     "samf-bilstm": _RECURRENT,

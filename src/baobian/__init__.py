@@ -18,6 +18,7 @@ __all__ = [
     "Comparison",
     "Evaluation",
     "Explanation",
+    "Opinion",
     "Prediction",
     "Report",
     "ScoreCounts",
@@ -39,6 +40,7 @@ _MODULES = {
     "Explanation": "explain.weights",
     "Report": "api.report",
     "ScoreCounts": "scoring",
+    "Opinion": "opinions.opinion",
     "Span": "explain.weights",
     "compare": "api.compare",
     "evaluate": "api.evaluate",
@@ -57,6 +59,7 @@ if TYPE_CHECKING:
     from baobian.aspects import Aspect
     from baobian.evaluation import Evaluation
     from baobian.explain.weights import Explanation, Span
+    from baobian.opinions.opinion import Opinion
     from baobian.scoring import ScoreCounts
     from baobian.training.comparison.results import Comparison
 else:

@@ -1,30 +1,32 @@
 """The front door: load a model and ask it about texts."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from baobian.errors import BaobianError
+from numpy.typing import ArrayLike
+
 from baobian.explain.weights import Explanation, Span, weigh_words
+from baobian.model.batching import map_texts
 from baobian.model.folder import BUNDLED, load_model, load_tokeniser
-from baobian.model.hardware import check_device, parallel_map, thread_count
+from baobian.model.hardware import check_device, thread_count
 from baobian.model.manifest import Manifest, ModelFiles, decode_manifest, encode_manifest
 from baobian.model.runtime import Runtime
-from baobian.prediction import Prediction
-from baobian.text.intake import as_text, in_chunks, reason_to_skip
+from baobian.opinions.opinion import Opinion
+from baobian.opinions.reader import OpinionReader, Reading
+from baobian.prediction import Prediction, to_prediction
+from baobian.text.intake import as_text, as_texts, in_chunks, screen
 from baobian.text.languages import is_foreign
 from baobian.text.normalise import normalise
 
 if TYPE_CHECKING:
     from baobian.aspects import Aspect, AspectSet
 
-# Enough texts at a time to fill batches, and few enough to bound memory.
-_CHUNK_TEXTS = 4096
-_CHUNK_CHARACTERS = 1_000_000
-_PART_CHARACTERS = 12_000  # what one thread takes at a time
-_PARTS_A_THREAD = 3  # with fewer, one thread would be left to finish alone
+_READING_CHARACTERS = 200_000  # read at a time, since a reading is many times the size of its text
 
 
 class Analyzer:
@@ -44,6 +46,11 @@ class Analyzer:
         self._options = (parser, threads, device)
         self._tokeniser = load_tokeniser(files, manifest, parser)
         self._runtime = Runtime(files, manifest, device)
+        self._own_encoder = next(
+            (graph for graph in self._runtime.graphs.values() if "tags" in graph.network.heads), None
+        )
+        self._reader: OpinionReader | None = None
+        self._opening = threading.Lock()
 
     @classmethod
     def load(
@@ -75,14 +82,12 @@ class Analyzer:
 
     @property
     def polarities(self) -> tuple[float, ...] | None:
-        """Each label's place from -1 to 1, or None where the labels have no order."""
+        """Each label's polarity from -1 to 1, or None where the labels have no order."""
         return self._manifest.polarities
 
     @property
     def priors(self) -> tuple[float, ...] | None:
         """The share of each label that the probabilities are calibrated for, or None where it is not known."""
-        if self._manifest.priors is None and self._files == BUNDLED:
-            return (1 / len(self.labels),) * len(self.labels)
         return self._manifest.priors
 
     def predict(self, text: object) -> Prediction:
@@ -91,14 +96,7 @@ class Analyzer:
 
     def predict_many(self, texts: Iterable[object]) -> list[Prediction]:
         """One prediction for each item, in order. A text's result does not depend on the others."""
-        if isinstance(texts, str | bytes):
-            raise BaobianError("predict_many takes several texts, and was given one.\nCall predict, or pass a list.")
-        if isinstance(texts, Mapping):
-            raise BaobianError("predict_many takes a list of texts, and was given a dict.\nPass its values().")
-        if hasattr(texts, "columns"):
-            raise BaobianError('predict_many takes one column, and was given a table.\nPass table["text"].')
-        chunks = in_chunks(map(as_text, texts), _CHUNK_CHARACTERS, _CHUNK_TEXTS)
-        return [prediction for chunk in chunks for prediction in self._predict_chunk(chunk)]
+        return list(map_texts(self._predict, as_texts(texts, "predict_many"), self._threads))
 
     def explain(self, text: object) -> Explanation:
         """Score one text, and weigh each word's support for the label. A text that is not scored has no spans."""
@@ -111,11 +109,25 @@ class Analyzer:
         spans = weigh_words(source, normalised, words, self._score, self.labels.index(prediction.label))
         return Explanation(prediction, spans, self._attention(source, normalised.text))
 
-    def aspects(self, text: object, aspect_set: str | os.PathLike[str] | None = None) -> "list[Aspect]":
-        """What one text says of each thing that it mentions, in reading order. An aspect can come more than once.
+    def opinions(self, text: object) -> list[Opinion]:
+        """Each judgement in one text, in reading order. It needs no list of terms. A text that is not scored has none.
 
-        `aspect_set` is "shops", "food", "hotels", "electronics", "apps", "general" or a TOML file.
-        Without one, every built-in set is used.
+        Opinions, aspects and emotion come from the bundled encoder, whichever model gives the verdict.
+        """
+        return self.opinions_many([text])[0]
+
+    def opinions_many(self, texts: Iterable[object]) -> list[list[Opinion]]:
+        """The opinions of each text, as `opinions` gives them."""
+        readings = self.reader.read(as_texts(texts, "opinions_many"))
+        return [[finding.opinion for finding in reading.findings] for reading in readings]
+
+    def aspects(self, text: object, aspect_set: str | os.PathLike[str] | None = None) -> "list[Aspect]":
+        """What one text says of each aspect of a set, in reading order. An aspect can come more than once.
+
+        Args:
+            text: The text.
+            aspect_set: "shops", "food", "hotels", "electronics", "apps", "general" or a TOML file.
+                Without one, every built-in set is used.
         """
         return self.aspects_many([text], aspect_set)[0]
 
@@ -126,12 +138,42 @@ class Analyzer:
         from baobian.aspects import AspectSet, find_aspects, load_set  # its patterns would slow every start
 
         chosen = aspect_set if aspect_set is None or isinstance(aspect_set, AspectSet) else load_set(aspect_set)
-        return find_aspects([as_text(text) for text in texts], chosen, self.predict_many)
+        sources = list(as_texts(texts, "aspects_many"))
+        readings = zip(sources, self.reader.read(sources), strict=True)
+        return [find_aspects(text, reading, chosen, self.reader) for text, reading in readings]
 
-    def _score(self, normalised: Sequence[str], threads: int | None = None) -> list[list[float]]:
-        ids = self._tokeniser.encode(normalised)
-        probabilities: list[list[float]] = self._runtime.probabilities(ids, threads or self._threads).tolist()
-        return probabilities
+    def emotion(self, text: object) -> Prediction:
+        """The writer's emotion: anger, fear, joy, sadness, surprise or none. It has no `score`."""
+        return self.emotion_many([text])[0]
+
+    def emotion_many(self, texts: Iterable[object]) -> list[Prediction]:
+        """The emotion of each text, as `emotion` gives it."""
+        return list(self.reader.emotions(as_texts(texts, "emotion_many")))
+
+    @property
+    def reader(self) -> OpinionReader:
+        """The encoder's further heads, for baobian's own use. A model that lacks them borrows the bundled ones."""
+        with self._opening:
+            if self._reader is None:
+                _, threads, device = self._options
+                self._reader = (
+                    OpinionReader(self._own_encoder, self._tokeniser, self._manifest, self._threads)
+                    if self._own_encoder
+                    else self.load("accurate", threads=threads, device=device).reader
+                )
+        return self._reader
+
+    def read_many(self, texts: Iterable[str]) -> Iterator[tuple[Prediction, Reading]]:
+        """Each text's verdict and reading, for baobian's own use. Where it can, one pass of the encoder gives both."""
+        for chunk in in_chunks(texts, _READING_CHARACTERS):
+            readings = list(self.reader.read(chunk))
+            pairs = zip(chunk, readings, strict=True) if self._own_encoder else ()
+            known = {text: reading.logits for text, reading in pairs if reading.logits is not None}
+            yield from zip(map_texts(partial(self._predict, known=known), chunk, self._threads), readings, strict=True)
+
+    def _score(self, normalised: Sequence[str]) -> list[list[float]]:
+        probabilities = self._runtime.probabilities(self._tokeniser.encode(normalised), self._threads)
+        return list(probabilities.tolist())
 
     def _attention(self, source: str, normalised: str) -> dict[str, tuple[Span, ...]]:
         graph = next((graph for graph in self._runtime.graphs.values() if graph.channels), None)
@@ -146,50 +188,24 @@ class Analyzer:
             for channel, weights in graph.attention(self._tokeniser.encode([normalised])[0]).items()
         }
 
-    def _predict_chunk(self, texts: list[str]) -> list[Prediction]:
-        """Threads take whole parts, so one tokenises while another is in the network. Like lengths fill batches."""
-        distinct = sorted(dict.fromkeys(texts), key=len, reverse=True)
-        parts = list(in_chunks(distinct, _PART_CHARACTERS))
-        if self._threads == 1 or len(parts) < _PARTS_A_THREAD * self._threads:
-            results = self._predict_distinct(distinct, self._threads)
-        else:
-            by_part = parallel_map(partial(self._predict_distinct, threads=1), parts, self._threads)
-            results = {text: prediction for part in by_part for text, prediction in part.items()}
-        return [results[text] for text in texts]
-
-    def _predict_distinct(self, texts: list[str], threads: int) -> dict[str, Prediction]:
-        results: dict[str, Prediction] = {}
-        readable: dict[str, str] = {}
-        for text in texts:
-            if reason := reason_to_skip(text):
-                results[text] = Prediction(flags=(reason,))
-            elif not (normalised := self._tokeniser.normalise(text)):  # only a link, a tag or someone else's words
-                results[text] = Prediction(flags=("empty",))
-            elif self._manifest.languages and is_foreign(normalised, self._manifest.languages):
-                results[text] = Prediction(flags=("unsupported_language",))
-            else:
-                readable[text] = normalised
-        if readable:
-            probabilities = self._score(list(readable.values()), threads)
-            for (text, normalised), row in zip(readable.items(), probabilities, strict=True):
-                results[text] = self._prediction(normalised, row)
+    def _predict(
+        self, texts: list[str], threads: int, known: Mapping[str, ArrayLike] | None = None
+    ) -> dict[str, Prediction]:
+        manifest = self._manifest
+        readable, skipped = screen(texts, self._tokeniser.settings, manifest.languages)
+        results = {text: Prediction(flags=(flag,)) for text, flag in skipped.items()}
+        if not readable:
+            return results
+        ids = self._tokeniser.encode([aligned.text for aligned in readable.values()])
+        logits = {index: known[text] for index, text in enumerate(readable) if text in known} if known else None
+        rows = self._runtime.probabilities(ids, threads, logits).tolist()
+        for (text, aligned), row in zip(readable.items(), rows, strict=True):
+            prediction = to_prediction(row, manifest.labels, manifest.polarities, manifest.uncertain_below)
+            # A model that lists no languages may have been trained on this one, so its verdict stands.
+            if not manifest.languages and is_foreign(aligned.text):
+                prediction = replace(prediction, flags=(*prediction.flags, "unsupported_language"))
+            results[text] = prediction
         return results
-
-    def _prediction(self, normalised: str, probabilities: list[float]) -> Prediction:
-        confidence = max(probabilities)
-        flags = ("uncertain",) if confidence < self._manifest.uncertain_below else ()
-        # A model that lists no languages may have been trained on this one, so its verdict stands.
-        foreign = ("unsupported_language",) if not self._manifest.languages and is_foreign(normalised) else ()
-        score = None
-        if self.polarities is not None:
-            score = sum(share * polarity for share, polarity in zip(probabilities, self.polarities, strict=True))
-        return Prediction(
-            label=self.labels[probabilities.index(confidence)],
-            confidence=confidence,
-            score=score,
-            probabilities=dict(zip(self.labels, probabilities, strict=True)),
-            flags=flags + foreign,
-        )
 
 
 def _unpickle(model: str | tuple[ModelFiles, bytes], parser: str | None, threads: int | None, device: str) -> Analyzer:

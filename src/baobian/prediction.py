@@ -1,6 +1,8 @@
 """What a model says about one text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import mul
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,3 +23,16 @@ class Prediction:
     score: float | None = None
     probabilities: dict[str, float] = field(default_factory=dict, hash=False)
     flags: tuple[str, ...] = ()
+
+
+def to_prediction(
+    probabilities: list[float], labels: Sequence[str], polarities: Sequence[float] | None, uncertain_below: float
+) -> Prediction:
+    confidence = max(probabilities)
+    return Prediction(
+        labels[probabilities.index(confidence)],
+        confidence,
+        None if polarities is None else sum(map(mul, probabilities, polarities)),
+        dict(zip(labels, probabilities, strict=True)),
+        ("uncertain",) if confidence < uncertain_below else (),
+    )

@@ -72,6 +72,13 @@ def aspect_columns(aspect_set: AspectSet, analyzer: Analyzer) -> Columns:
     return Columns({f"aspect_{key}": str for key in aspect_set.keys}, fill)
 
 
+def emotion_columns(analyzer: Analyzer) -> Columns:
+    def fill(texts: list[str]) -> Iterator[list[Cell]]:
+        return ([each.label, _rounded(each.confidence)] for each in analyzer.emotion_many(texts))
+
+    return Columns({"emotion": str, "emotion_confidence": float}, fill)
+
+
 def added_columns(table: Table, extra: Sequence[Columns], prefix: str) -> dict[str, type]:
     """The name and type of every new column. None may take a name that the table has."""
     groups = [_VERDICT_TYPES, *(columns.types for columns in extra)]

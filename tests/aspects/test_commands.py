@@ -37,9 +37,10 @@ def score(run, tmp_path):
 
 
 def test_predict_lists_aspects_under_their_text(run):
-    assert run("predict", "--aspects", TEXT).out.splitlines()[1:] == [
-        "  positive  0.90  taste: 味道不错",
-        "  negative  0.90  delivery: 送得太慢",
+    lines = run("predict", "--aspects", TEXT).out.splitlines()[1:]
+    assert [(line[:10], line[18:]) for line in lines] == [
+        ("  positive", "taste: 味道不错"),
+        ("  negative", "delivery: 送得太慢"),
     ]
 
 

@@ -1,40 +1,63 @@
-"""The public results, and what the model is asked."""
+"""Aspects on the bundled model's opinions."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import baobian
-from baobian.aspects import find_aspects, load_set, verdicts
-from baobian.prediction import Prediction
+from baobian.aspects import verdicts
 
-PIECES = [
-    *["味道", "不错", "但是", "虽然", "和", "物流", "太贵", "服務", "屏幕", "其他特色", "无", "的", "很", "@小王"],
-    *["price", "and", "but", "although", "it", "great", "Service"],
-    *["&amp;", "<br>", "\\n", "http://a.cn/x", "İ", "ﬁ", "…", "\ud800", "\u200b", "😀", *" \n，。：:()【】?.、"],
-]
+SIGNS = {"negative": "-", "neutral": "0", "positive": "+"}
+JUDGED = {
+    "太贵了": "price-",
+    "虽然贵，但是好吃": "price- taste+",
+    "质量好 物流快 客服态度差": "quality+ delivery+ service-",
+    "质量很好物流太慢": "quality+ delivery-",
+    "價格便宜，服務態度很差": "price+ service-",
+    "味道和服务都很好": "taste+ service+",
+    "至于服务，真的不敢恭维": "service-",
+    "快递员态度很差": "delivery-",
+    "WiFi 很慢，iPhone 15 的电池也不行": "network- battery-",
+    "房间很大。宾馆反馈2008年7月14日：我们的服务很好": "room+",
+    "【价格】实惠【服务】很差": "price+ service-",
+    "拍照效果：无 待机时间：很长": "battery+",
+    "Pros: battery life. Cons: the screen": "battery+ screen-",
+    "Great food and terrible service.": "taste+ service-",
+    "I love the food and the decor": "taste+ ambience+",
+    "Service? Terrible.": "service-",
+    "I ordered the pizza, and it was awful.": "taste-",
+    "Although the room was small, we loved our stay.": "room-",
+    "The price of $1,299.99 is too high. Never again": "price-",
+    "Batteries died fast... shipping was quick": "battery- delivery+",
+    "Great product<br>Slow shipping": "delivery-",
+    "A gorgeous screen let down by a feeble battery": "screen+ battery-",
+}
 
 
-def test_opposite_verdicts_in_one_sentence(analyzer):
-    text = "味道不错，就是送得太慢"
-    taste, delivery = analyzer.aspects(text)
-    assert isinstance(taste, baobian.Aspect)
-    assert (taste.aspect, taste.start, taste.end, taste.prediction.label) == ("taste", 0, 4, "positive")
-    assert (delivery.aspect, delivery.start, delivery.end, delivery.prediction.label) == ("delivery", 7, 11, "negative")
+def summary(aspects):
+    return " ".join(key + SIGNS[each.prediction.label] for key, each in verdicts(aspects).items())
 
 
-def test_the_bundled_model_judges_the_words_that_the_offsets_mark():
-    analyzer, text = baobian.Analyzer.load(), "味道不错，就是送得太慢"
-    taste, delivery = analyzer.aspects(text)
-    assert (taste.prediction.label, delivery.prediction.label) == ("positive", "negative")
-    assert taste.prediction.score == pytest.approx(analyzer.predict("味道不错").score, abs=1e-5)
+@pytest.mark.parametrize(("text", "expected"), JUDGED.items())
+def test_each_aspect_gets_its_own_verdict(analyzer, text, expected):
+    assert summary(analyzer.aspects(text)) == expected
 
 
-def test_offsets_index_the_callers_string(analyzer):
-    text = "  @小王 &amp; http://a.cn/x\u200b ﬁne。<b>ＰＲＩＣＥ</b> is great"
+def test_an_aspect_spans_its_term_and_the_words_that_judge_it(analyzer):
+    text = "  @小王 &amp; http://a.cn/x\u200b <b>ＰＲＩＣＥ</b> is great, I bought it in May"
     (price,) = analyzer.aspects(text)
+    assert isinstance(price, baobian.Aspect)
     assert text[price.term_start : price.term_end] == "ＰＲＩＣＥ"
     assert text[price.start : price.end] == "ＰＲＩＣＥ</b> is great"
+
+
+def test_an_opinion_with_no_listed_term_goes_to_the_nearest_aspect_or_to_none(analyzer, terms, save_set):
+    path = save_set('[aspects]\ndelivery = ["delivery", "shipping"]\nprice = ["price"]')
+    late, ugly = "It took five weeks to get here", "The colour is hideous"
+    assert terms(late, path) == []
+    assert list(map(summary, analyzer.aspects_many([late, ugly, "Never again"], path))) == ["delivery-", "", ""]
+
+
+def test_a_term_that_is_only_mentioned_is_neutral(analyzer):
+    assert summary(analyzer.aspects("I am reading the menu.", "food")) == "menu0"
 
 
 @pytest.mark.parametrize("text", [None, float("nan"), 5, "", "此用户没有填写评价。", "物流很慢" * 30_000])
@@ -43,40 +66,17 @@ def test_a_text_that_is_not_scored_has_no_aspects(analyzer, text):
 
 
 def test_a_set_decides_what_a_word_means(analyzer):
-    assert [each.aspect for each in analyzer.aspects("速度很慢", "food")] == ["delivery"]
-    assert [each.aspect for each in analyzer.aspects("速度很慢", "apps")] == ["performance"]
-    assert [each.aspect for each in analyzer.aspects("这个手机速度很慢")] == ["performance"]
+    assert summary(analyzer.aspects("速度很慢", "food")) == "delivery-"
+    assert summary(analyzer.aspects("速度很慢", "apps")) == "performance-"
+    assert summary(analyzer.aspects("这个手机速度很慢")) == "performance-"
 
 
-def test_each_distinct_passage_is_scored_once_in_one_batch(analyzer):
-    texts = ["物流很慢，给妈妈买的。", "物流很慢！质量不错", "昨天买的", "物流很慢！质量不错"]
-    found = find_aspects(texts, load_set("shops"), analyzer.predict_many)
-    assert analyzer.batches == [["物流很慢", "质量不错"]]
-    assert [len(aspects) for aspects in found] == [1, 2, 0, 2]
+def test_a_verdict_takes_the_side_of_all_the_opinions(analyzer):
+    assert summary(analyzer.aspects("Great pizza. Awful soup. Great pasta. Great salad.", "food")) == "taste+"
+    assert summary(analyzer.aspects("Great pizza. Awful soup. Terrible pasta.", "food")) == "taste-"
 
 
-def test_a_verdict_takes_the_side_of_all_the_passages(analyzer):
-    def verdict(text):
-        taste = verdicts(analyzer.aspects(text))["taste"]
-        return text[taste.start : taste.end]
-
-    assert verdict("Great pizza. Awful soup. We had rice.") == "Awful soup"
-    assert verdict("We had rice. Great pizza. Awful soup. Great pasta. Great salad.") == "Great pizza"
-
-
-def test_with_unordered_labels_a_verdict_is_the_surest():
-    def predict_many(texts):
-        return [Prediction("anger", 0.5), Prediction("joy", 0.8)]
-
-    (found,) = find_aspects(["物流太慢。快递员很好"], None, predict_many)
-    assert verdicts(found)["delivery"].prediction.label == "joy"
-
-
-@settings(derandomize=True, deadline=None, max_examples=300)
-@given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
-def test_any_text_gives_terms_inside_passages_that_do_not_overlap(text):
-    (found,) = find_aspects([text], None, lambda texts: [Prediction("positive", 1.0) for _ in texts])
-    ends = {}
-    for each in found:
-        assert ends.get(each.aspect, 0) <= each.start <= each.term_start < each.term_end <= each.end <= len(text)
-        ends[each.aspect] = each.end
+@pytest.mark.slow
+def test_a_text_with_no_punctuation_is_read_near_the_term(analyzer):
+    (delivery,) = analyzer.aspects("啦" * 1000 + "物流很慢" + "哈" * 1000, "shops")
+    assert delivery.start <= 1000 < delivery.end < delivery.start + 200

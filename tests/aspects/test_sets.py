@@ -9,7 +9,6 @@ from baobian.aspects.sets import BUILT_IN
 
 HOTEL = ["酒店房间很大", "前台很热情，早餐一般", "隔音太差", "The bed was hard"]
 PHONE = ["手机屏幕很清晰", "电池不耐用", "拍照很好", "信号太差"]
-BOOK = [f"{lead}，{verdict}" for lead in ("看完了", "一般", "唉") for verdict in ("情节很拖沓", "这本书的翻译太差")]
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
@@ -27,24 +26,24 @@ def test_every_plain_built_in_term_is_found_whole(name):
     aspect_set = load_set(name)
     for term in aspect_set.terms:
         if term.role is not Role.IGNORED and not set(term.text) & set("(."):
-            text = prepare(term.text).text
+            text = prepare(term.text)
             assert [mention[:2] for mention in aspect_set.lexicon.find(text)] == [(0, len(text))], term
 
 
-def test_an_own_set_is_a_list_of_words_for_each_aspect(passages, save_set):
+def test_an_own_set_is_a_list_of_words_for_each_aspect(terms, save_set):
     path = save_set(
         '[aspects]\n"師資" = "老師，助教、讲师"\nexercises = ["Exercise", "C++", "too (hard|easy)"]', "utf-8-sig"
     )
-    assert passages("老师很好，价格太贵", path) == ["師資=老师很好"]
-    assert passages("Bad exercises. Far too easy. No c++", path) == [
-        "exercises=Bad exercises",
-        "exercises=Far too easy",
-        "exercises=No c++",
+    assert terms("老师很好，价格太贵", path) == ["師資=老师"]
+    assert terms("Bad exercises. Far too easy. No c++", path) == [
+        "exercises=exercises",
+        "exercises=too easy",
+        "exercises=c++",
     ]
     assert load_set(path).name("師資", "en") == "師資"
 
 
-def test_an_own_set_extends_and_overrides_built_in_ones(passages, save_set):
+def test_an_own_set_extends_and_overrides_built_in_ones(terms, save_set):
     path = save_set(
         'extends = ["general", "shops.delivery"]\nignore = ["价格战"]\n'
         '[aspects.price]\nzh = "学费"\nwords = ["学费"]\n[aspects.refunds]\nwords = ["退款"]\nimplied = ["钱...退"]'
@@ -52,11 +51,11 @@ def test_an_own_set_extends_and_overrides_built_in_ones(passages, save_set):
     aspect_set = load_set(path)
     assert aspect_set.keys == ("price", "refunds", "service", "delivery")
     assert (aspect_set.name("price", "zh"), aspect_set.name("price", "en")) == ("学费", "Price")
-    assert passages("学费太高。退款很慢。钱一直不退。价格战不好。快递很快", path) == [
-        "price=学费太高",
-        "refunds=退款很慢",
+    assert terms("学费太高。退款很慢。钱一直不退。价格战不好。快递很快", path) == [
+        "price=学费",
+        "refunds=退款",
         "refunds=钱一直不退",
-        "delivery=快递很快",
+        "delivery=快递",
     ]
 
 
@@ -112,14 +111,15 @@ def test_the_end_of_a_sorted_file_has_its_say():
     assert set(choose_aspects(texts).sources) == {"hotels", "electronics"}
 
 
-def test_subjects_that_no_set_names_are_found(caplog):
-    assert set(choose_aspects(BOOK).discovered) == {"情节", "翻译"}
-    assert '"翻译"' in caplog.text
-    films = [f"The plot is {word} and the movie is {word}." for word in ("thin", "great", "dull")]
-    assert choose_aspects(films).discovered == ("plot",)
+@pytest.mark.parametrize(
+    "text",
+    ["我在贵州买的，很宝贵", "面包装在袋子里", "银行卡绑不上", "起床晚了", "a priceless costume", "I had a bad day"],
+)
+def test_a_term_inside_another_word_does_not_count(terms, text):
+    assert terms(text) == []
 
 
-def test_keywords_and_the_thing_itself_are_not_subjects():
-    frames = ["这个水壶{}", "酒店{}，没有人来", "东西{}", "送货流程{}", "我们{}"]
-    texts = [frame.format(verdict) for frame in frames for verdict in ("很好", "太差", "不错", "一般")]
-    assert choose_aspects(texts).discovered == ()
+def test_a_term_that_straddles_two_words_does_not_count(terms, save_set):
+    path = save_set('[aspects]\ngrade = ["品质"]')
+    assert terms("产品质量很好", path) == []
+    assert terms("产品品质很好", path) == ["grade=品质"]

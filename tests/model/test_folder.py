@@ -8,8 +8,9 @@ import pytest
 from msgspec.structs import replace
 
 from baobian import Analyzer, BaobianError
+from baobian.model.cascade import Cascade
 from baobian.model.folder import BUNDLED_NAMES, open_folder, write_folder
-from baobian.model.manifest import FORMAT, Blend
+from baobian.model.manifest import FORMAT
 
 FIXTURES = Path(__file__).parent / "formats"
 
@@ -144,8 +145,8 @@ def test_networks_can_share_one_file_of_weights(folder, tmp_path):
     files |= dict.fromkeys(["a.onnx", "b.onnx"], (tmp_path / "graph.onnx").read_bytes())
     files["shared.bin"] = (tmp_path / "shared.bin").read_bytes()
     networks = {name: replace(manifest.networks["model"], graph=f"{name}.onnx") for name in "ab"}
-    blend = Blend(first="a", second="b", sure=1, unsure=0.9, share=0.5)
-    write_folder(tmp_path / "both", replace(manifest, networks=networks, blend=blend), files)
+    cascade = Cascade(first="a", second="b", upper=1, lower=0.9, weight=0.5)
+    write_folder(tmp_path / "both", replace(manifest, networks=networks, cascade=cascade), files)
     assert Analyzer.load(tmp_path / "both").predict("the bed").score == pytest.approx(
         Analyzer.load(folder).predict("the bed").score
     )

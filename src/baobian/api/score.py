@@ -12,7 +12,7 @@ from baobian.errors import BaobianError, Parameter
 from baobian.files import check_not_input
 from baobian.progress import Progress
 from baobian.reviews import Column, TableLike, TableOptions, open_reviews
-from baobian.scoring import ScoreCounts, added_columns, aspect_columns, score_rows
+from baobian.scoring import ScoreCounts, added_columns, aspect_columns, emotion_columns, score_rows
 from baobian.tables.frames import Frame
 from baobian.tables.writing import check_output, extend_frame, write_table
 
@@ -29,6 +29,7 @@ class _Options(TypedDict, total=False):
     device: str
     aspects: bool
     aspect_set: str | os.PathLike[str] | None
+    emotion: bool
     prefix: str
     guard_formulas: bool
     force: bool
@@ -52,6 +53,7 @@ def score(
     device: str = "cpu",
     aspects: bool = False,
     aspect_set: str | os.PathLike[str] | None = None,
+    emotion: bool = False,
     prefix: str = "",
     guard_formulas: bool = True,
     force: bool = False,
@@ -71,6 +73,7 @@ def score(
         device: "cpu" or "cuda".
         aspects: Also add a column for each aspect, such as price or delivery.
         aspect_set: A built-in set's name or a TOML file, which implies `aspects`. By default it is chosen to fit.
+        emotion: Also add `emotion` and `emotion_confidence`.
         prefix: Text to put before the names of the new columns.
         guard_formulas: In CSV and TSV, put an apostrophe before cells that a spreadsheet would run.
         force: Replace `output` if it exists.
@@ -88,7 +91,7 @@ def score(
     if isinstance(model, str | os.PathLike):
         model = Analyzer.load(model, parser=parser, threads=threads, device=device)
     reviews = open_reviews(table, TableOptions.of(text=text, sheet=sheet, encoding=encoding))
-    extra = []
+    extra = [emotion_columns(model)] if emotion else []
     if aspects or aspect_set is not None:
         texts = (review.text for review in reviews if review.text)
         extra.append(aspect_columns(choose_aspects(texts, aspect_set), model))

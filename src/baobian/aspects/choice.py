@@ -8,30 +8,26 @@ from functools import cache
 
 import numpy as np
 
-from baobian.aspects.discovery import discover
 from baobian.aspects.lexicon import prepare
 from baobian.aspects.sets import DOMAINS, GENERAL, AspectSet, load_set
+from baobian.errors import Parameter
 from baobian.formatting import listed
 from baobian.text.intake import reason_to_skip
 
 log = logging.getLogger(__name__)
 
-_SAMPLE_TEXTS = 2000
+_SAMPLE_TEXTS = 500
 _SAMPLE_LENGTH = 600  # characters of each
-_VOTERS = 500
 _BYTES_A_TERM = 150  # about 30 words in either language; terms any sparser are strays
-_LEAST_SHARE = 0.1  # of the texts, for a set to be used
+_MIN_SHARE = 0.1  # of the texts, for a set to be used
 
 
 def choose_aspects(texts: Iterable[str], named: str | os.PathLike[str] | None = None) -> AspectSet:
-    """The named set as it is; or the built-in sets that fit the texts, and the frequent subjects that those lack."""
+    """The named set as it is; or the built-in sets that fit the texts."""
     if named is not None:
         return load_set(named)
-    sample = _sample(texts)
-    known = AspectSet.merge(map(load_set, _fitting_sets(sample[:_VOTERS])))
-    aspect_set = AspectSet.merge([known, discover(sample, known)])
-    found = f", and from the texts themselves {listed(aspect_set.discovered)}" if aspect_set.discovered else ""
-    log.info("Aspects from the built-in %s%s. --aspect-set chooses others.", listed(aspect_set.sources), found)
+    aspect_set = AspectSet.merge(map(load_set, _fitting_sets(_sample(texts))))
+    log.info("Aspects from the built-in %s. %s chooses others.", listed(aspect_set.sources), Parameter("aspect_set"))
     return aspect_set
 
 
@@ -61,7 +57,7 @@ def _fitting_sets(texts: Sequence[str]) -> list[str]:
         fit = fits.pop(domain)
         suited = gains[domain] * _BYTES_A_TERM >= lengths
         fewest = 2 if chosen else 1  # in a small file, one stray word is no reason for a further set
-        if suited.sum() >= max(fewest, _LEAST_SHARE * len(texts)):
+        if suited.sum() >= max(fewest, _MIN_SHARE * len(texts)):
             chosen.append(domain)
             best = np.maximum(best, fit)
     return chosen or [GENERAL]
@@ -74,7 +70,6 @@ def _sample(texts: Iterable[str]) -> list[str]:
     for seen, text in enumerate(texts):
         if seen < _SAMPLE_TEXTS:
             sample.append(text[:_SAMPLE_LENGTH])
-        elif (place := draw.randrange(seen + 1)) < _SAMPLE_TEXTS:
-            sample[place] = text[:_SAMPLE_LENGTH]
-    draw.shuffle(sample)
-    return [prepared for text in dict.fromkeys(sample) if not reason_to_skip(text) and (prepared := prepare(text).text)]
+        elif (index := draw.randrange(seen + 1)) < _SAMPLE_TEXTS:
+            sample[index] = text[:_SAMPLE_LENGTH]
+    return [prepared for text in dict.fromkeys(sample) if not reason_to_skip(text) and (prepared := prepare(text))]

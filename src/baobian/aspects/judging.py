@@ -1,18 +1,24 @@
-"""Score the passages that judge each aspect, and give their places in the caller's own strings."""
+"""Give each opinion its aspect, and each listed term its verdict in context."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from baobian.aspects.choice import for_one_text
-from baobian.aspects.lexicon import Mention, Role, prepare
-from baobian.aspects.passages import find_passages
+from baobian.aspects.lexicon import Mention, Role, lowered
 from baobian.aspects.sets import AspectSet
+from baobian.opinions.decoding import Vector
+from baobian.opinions.opinion import Finding, Opinion
+from baobian.opinions.reader import OpinionReader, Reading
+from baobian.opinions.vectors import directions
 from baobian.prediction import Prediction
-from baobian.text.aligned import AlignedText
-from baobian.text.intake import reason_to_skip
+from baobian.text.aligned import Span
 
-Predictor = Callable[[list[str]], Sequence[Prediction]]
+_CLAUSE_END = re.compile(r"[，。！？；,!?;\n]|\.(?!\d)")
+_MAX_REACH = 80  # characters of a clause on either side of a term
+_MIN_SIMILARITY = 0.6
+_EXAMPLE_TERMS = 5  # of each role, for an aspect's vectors
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +28,8 @@ class Aspect:
     Attributes:
         aspect: Its key, such as `price`.
         start: With `end`, the words of the caller's string that judge it.
-        prediction: What the model says of those words.
-        term_start: With `term_end`, the word among them that brought it up.
+        prediction: Whether it is judged negative, neutral or positive there.
+        term_start: With `term_end`, the words among them that brought it up.
     """
 
     aspect: str
@@ -34,63 +40,43 @@ class Aspect:
     term_end: int
 
 
-class Place(NamedTuple):
-    """An aspect before it is scored."""
-
-    aspect: str
-    start: int
-    end: int
-    term_start: int
-    term_end: int
-
-
-def find_aspects(texts: Sequence[str], aspect_set: AspectSet | None, predict_many: Predictor) -> list[list[Aspect]]:
-    """Each text's aspects, in reading order. A text that is not scored has none. With no set, each gets its own."""
-    places = {text: locate(text, aspect_set) for text in dict.fromkeys(texts)}
-    return judge(texts, [places[text] for text in texts], predict_many)
-
-
-def locate(text: str, aspect_set: AspectSet | None) -> list[Place]:
-    if reason_to_skip(text):
+def find_aspects(text: str, reading: Reading, aspect_set: AspectSet | None, reader: OpinionReader) -> list[Aspect]:
+    """A text's aspects, in reading order. With no set, it gets the built-in ones, led by the one that fits it."""
+    if reading.normalised is None:
         return []
-    aligned = prepare(text)
-    mentions = (aspect_set or for_one_text(aligned.text)).lexicon.find(aligned.text)
-    return place(aligned, [each for each in mentions if each.role is not Role.SIGN])
+    folded = lowered(reading.normalised.text)
+    aspect_set = aspect_set or for_one_text(folded)
+    found = [each for each in aspect_set.lexicon.find(folded) if each.role is not Role.SIGN]
+    spans = reading.normalised.to_source(each[:2] for each in found) if found else []
+    mentions = [Mention(*span, each.role, each.aspect) for each, span in zip(found, spans, strict=True)]
+    in_context = {new: _side_at(old, reading, reader) for old, new in zip(found, mentions, strict=True)}
+    mentions = [each for each in mentions if each.role is not Role.BROAD or not _is_outranked(each, mentions, text)]
 
-
-def place(aligned: AlignedText, mentions: Sequence[Mention]) -> list[Place]:
-    """Where the mentions and their passages stand in the source. Passages on one aspect never overlap."""
-    found: list[Place] = []
-    latest: dict[str, int] = {}
-    for mention, (start, end) in find_passages(aligned.text, mentions) if mentions else ():
-        index = latest.get(mention.aspect)
-        if index is not None and start < (earlier := found[index]).end:
-            found[index] = earlier._replace(start=min(start, earlier.start), end=max(end, earlier.end))
-        else:
-            latest[mention.aspect] = len(found)
-            found.append(Place(mention.aspect, start, end, mention.start, mention.end))
-    if not found:
-        return []
-    spans = aligned.to_source(span for each in found for span in (each[1:3], each[3:5]))
-    return [Place(each.aspect, *words, *term) for each, words, term in zip(found, spans[::2], spans[1::2], strict=True)]
-
-
-def judge(texts: Sequence[str], places: Sequence[Sequence[Place]], predict_many: Predictor) -> list[list[Aspect]]:
-    pairs = list(zip(texts, places, strict=True))
-    passages = list(dict.fromkeys(text[each.start : each.end] for text, own in pairs for each in own))
-    predictions = dict(zip(passages, predict_many(passages), strict=True))
-    return [
-        [
-            Aspect(aspect, start, end, prediction, *term)
-            for aspect, start, end, *term in own
-            if (prediction := predictions[text[start:end]]).label is not None
+    judging: dict[Mention, list[Opinion]] = {each: [] for each in mentions}
+    aspects = []
+    for finding in reading.findings:
+        opinion = finding.opinion
+        named = [each for each in mentions if _overlap(each[:2], _term(opinion) or (0, 0))]
+        named = named or [each for each in mentions if _overlap(each[:2], (opinion.start, opinion.end))]
+        for mention in named:
+            judging[mention].append(opinion)
+        if not named and (key := _nearest(finding, aspect_set, reader)):
+            aspects.append(_aspect(key, opinion, _term(opinion) or (opinion.start, opinion.end), opinion.prediction))
+    for mention, opinions in judging.items():
+        term = mention.start, mention.end
+        if not opinions:
+            clause = _clause(text, term)
+            if not any(each.aspect == mention.aspect and _overlap(clause, (each.start, each.end)) for each in aspects):
+                aspects.append(Aspect(mention.aspect, *clause, in_context[mention], *term))
+        agreed = len({each.prediction.label for each in opinions}) == 1
+        aspects += [
+            _aspect(mention.aspect, each, term, in_context[mention] if agreed else each.prediction) for each in opinions
         ]
-        for text, own in pairs
-    ]
+    return _merged(aspects)
 
 
 def verdicts(aspects: Iterable[Aspect]) -> dict[str, Aspect]:
-    """One for each key: the strongest opinion on the side that the text's passages lean to, taken together."""
+    """One for each key: the strongest opinion on the side that the text's opinions lean to, taken together."""
     by_key: dict[str, list[Aspect]] = {}
     for each in aspects:
         by_key.setdefault(each.aspect, []).append(each)
@@ -100,3 +86,62 @@ def verdicts(aspects: Iterable[Aspect]) -> dict[str, Aspect]:
 def _strongest(aspects: Sequence[Aspect]) -> Aspect:
     side = 1 if sum(each.prediction.score or 0 for each in aspects) > 0 else -1
     return max(aspects, key=lambda each: (side * (each.prediction.score or 0), each.prediction.confidence or 0))
+
+
+def _side_at(mention: Mention, reading: Reading, reader: OpinionReader) -> Prediction:
+    first = min(int(reading.tokens[:, 1].searchsorted(mention.start, side="right")), len(reading.tokens) - 1)
+    last = max(first + 1, int(reading.tokens[:, 0].searchsorted(mention.end)))
+    return reader.side(reading.sides[first:last].mean(axis=0))
+
+
+def _is_outranked(broad: Mention, mentions: Sequence[Mention], text: str) -> bool:
+    clause = _clause(text, broad[:2])
+    return any(each.role is Role.SUBJECT and _overlap(each[:2], clause) for each in mentions)
+
+
+def _nearest(finding: Finding, aspect_set: AspectSet, reader: OpinionReader) -> str | None:
+    if finding.subject < 0.5 or finding.other > 0.5:
+        return None
+    keys, examples = _examples(aspect_set, reader)
+    similarities = examples @ directions(finding.about)
+    return keys[similarities.argmax()] if keys and similarities.max() >= _MIN_SIMILARITY else None
+
+
+@lru_cache(maxsize=16)
+def _examples(aspect_set: AspectSet, reader: OpinionReader) -> tuple[list[str], Vector]:
+    """The vectors of each aspect's names and first terms, and the key of each."""
+    pairs = [(key, phrase) for key in aspect_set.keys for phrase in aspect_set.examples(key, _EXAMPLE_TERMS)]
+    return [key for key, _ in pairs], directions(reader.embed([phrase for _, phrase in pairs]))
+
+
+def _aspect(key: str, opinion: Opinion, term: Span, prediction: Prediction) -> Aspect:
+    return Aspect(key, min(opinion.start, term[0]), max(opinion.end, term[1]), prediction, *term)
+
+
+def _merged(aspects: list[Aspect]) -> list[Aspect]:
+    """In reading order. Overlapping words that say the same of one aspect count once."""
+    merged: list[Aspect] = []
+    latest: dict[tuple[str, str | None], int] = {}
+    for each in sorted(aspects, key=lambda each: (each.start, each.term_start, each.end)):
+        index = latest.get(key := (each.aspect, each.prediction.label))
+        if index is not None and each.start < merged[index].end:
+            merged[index] = replace(merged[index], end=max(each.end, merged[index].end))
+        else:
+            latest[key] = len(merged)
+            merged.append(each)
+    return merged
+
+
+def _term(opinion: Opinion) -> Span | None:
+    return None if opinion.term_start is None or opinion.term_end is None else (opinion.term_start, opinion.term_end)
+
+
+def _clause(text: str, term: Span) -> Span:
+    left, right = max(0, term[0] - _MAX_REACH), min(len(text), term[1] + _MAX_REACH)
+    start = max((match.end() for match in _CLAUSE_END.finditer(text, left, term[0])), default=left)
+    end = match.start() if (match := _CLAUSE_END.search(text, term[1], right)) else right
+    return min(term[0], end - len(text[start:end].lstrip())), max(term[1], start + len(text[start:end].rstrip()))
+
+
+def _overlap(first: Span, second: Span) -> bool:
+    return first[0] < second[1] and second[0] < first[1]

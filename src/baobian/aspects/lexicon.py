@@ -8,7 +8,6 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from baobian.text.aligned import AlignedText
 from baobian.text.normalise import fold, normalise
 from baobian.text.scripts import HAN
 from baobian.text.segment import Segmenter
@@ -27,7 +26,6 @@ _MAX_SPELLINGS = 1000
 _MAX_GAPS = 2
 _SEGMENTER = Segmenter()
 _SETTINGS = TextSettings()
-_LINE_BREAK = re.compile(r"[\r\n\u2028\u2029]|\\n|_x000D_|<(?:br|/?p|/?div|/?li)\b", re.IGNORECASE)
 
 
 class Role(Enum):
@@ -96,17 +94,9 @@ class Lexicon:
         return self._compiled[start]
 
 
-def prepare(text: str) -> AlignedText:
-    """The text as terms are sought in it: normalised and in lower case, but with its line breaks."""
-    aligned = normalise(text, _SETTINGS)
-    characters = lowered(aligned.text)
-    if _LINE_BREAK.search(text):
-        parts = characters.split(" ")
-        origins = aligned.to_source(space.span() for space in re.finditer(" ", characters))
-        gaps = ["\n" if _LINE_BREAK.search(text, *origin) else " " for origin in origins]
-        characters = "".join(part + gap for part, gap in zip(parts, [*gaps, ""], strict=True))
-    aligned.text = characters
-    return aligned
+def prepare(text: str) -> str:
+    """The text as terms are sought in it."""
+    return lowered(normalise(text, _SETTINGS).text)
 
 
 def lowered(text: str) -> str:
@@ -129,7 +119,7 @@ def fault_in(term: str) -> str | None:
 def _spellings(term: str) -> Iterator[str]:
     """Every choice of `(a|b)`, and the English plural of each."""
     parts = _CHOICE.split(lowered(fold(term)))
-    for chosen in product(*(part.split("|") if place % 2 else [part] for place, part in enumerate(parts))):
+    for chosen in product(*(part.split("|") if index % 2 else [part] for index, part in enumerate(parts))):
         yield (spelling := " ".join("".join(chosen).split()))
         if re.search(r"[a-z]{2}$", spelling):
             yield re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", spelling)) + "s"

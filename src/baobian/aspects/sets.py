@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -22,6 +23,7 @@ BUILT_IN = (*DOMAINS, GENERAL)
 
 _FOLDER = Path(__file__).parents[1] / "aspect_sets"
 _COMMA = re.compile(r"[,，、;；\n]")
+_PATTERN = re.compile(r"\(|\.{3}")
 _EXAMPLE = 'Write [aspects], and under it a line for each, such as: fit = ["size", "too tight", "尺码"]'
 
 _Terms = list[str] | str
@@ -49,13 +51,11 @@ class AspectSet:
     Attributes:
         names: For each key, its display name in the languages that it has one in.
         sources: The built-in sets or the file that it was made from.
-        discovered: The keys that no set names, found in the texts themselves.
     """
 
     names: dict[str, dict[str, str]]
     terms: tuple[Term, ...]
     sources: tuple[str, ...] = ()
-    discovered: tuple[str, ...] = ()
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -64,6 +64,17 @@ class AspectSet:
     def name(self, key: str, language: str) -> str:
         """What to call an aspect in "en" or "zh"."""
         return self.names[key].get(language, key)
+
+    def examples(self, key: str, limit: int) -> list[str]:
+        """An aspect's names, and in each language up to `limit` terms that name it and as many that imply it."""
+        plain = [term for term in self.terms if term.aspect == key and not _PATTERN.search(term.text)]
+        groups = (
+            [term.text for term in plain if term.role is role and term.text.isascii() == english][:limit]
+            for role in (Role.SUBJECT, Role.IMPLIED)
+            for english in (True, False)
+        )
+        names = self.names[key].values() or [key.replace("_", " ")]
+        return list(dict.fromkeys(map(lowered, chain(names, *groups))))
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -81,7 +92,6 @@ class AspectSet:
             names,
             tuple(dict.fromkeys(term for each in sets for term in each.terms)),
             tuple(source for each in sets for source in each.sources),
-            tuple(key for each in sets for key in each.discovered),
         )
 
 

@@ -44,6 +44,9 @@ GuardFormulasOption = Annotated[
     ),
 ]
 AspectsOption = Annotated[bool, Option("--aspects", help="Also judge each aspect, such as price or delivery.")]
+EmotionOption = Annotated[
+    bool, Option("--emotion", help="Also name the emotion: anger, fear, joy, sadness, surprise or none.")
+]
 AspectSetOption = Annotated[
     str | None,
     Option(

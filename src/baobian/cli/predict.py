@@ -5,9 +5,9 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -16,15 +16,13 @@ from baobian.cli.options import (
     AspectSetOption,
     AspectsOption,
     DeviceOption,
+    EmotionOption,
     ModelOption,
     ParserOption,
     ThreadsOption,
 )
 from baobian.formatting import sanitize
 from baobian.prediction import Prediction
-
-if TYPE_CHECKING:
-    from baobian.aspects import Aspect
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +37,8 @@ def predict(
     device: DeviceOption = "cpu",
     aspects: AspectsOption = False,
     aspect_set: AspectSetOption = None,
+    opinions: Annotated[bool, Option("--opinions", help="Also find each opinion, and what it judges.")] = False,
+    emotion: EmotionOption = False,
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="The encoding of standard input, such as gb18030. Default: detected.")
     ] = None,
@@ -49,15 +49,17 @@ def predict(
 
     if texts and os.path.isfile(texts[0]):  # noqa: PTH113 - Path.is_file raises on a long text
         log.warning("This scores the name %s. For its rows, use `baobian score FILE -o OUT`.", sanitize(texts[0]))
-    if with_aspects := aspects or aspect_set is not None:
-        from baobian.aspects import find_aspects, load_set
-
-        chosen = None if aspect_set is None else load_set(aspect_set)
     analyzer = Analyzer.load(model, parser=parser, threads=threads, device=device)
     for batch in [texts] if texts else _standard_input(encoding):
-        found = find_aspects(batch, chosen, analyzer.predict_many) if with_aspects else [None] * len(batch)
-        for text, prediction, judged in zip(batch, analyzer.predict_many(batch), found, strict=True):
-            print(_as_json(text, prediction, judged) if as_json else _as_lines(text, prediction, judged))
+        extras: dict[str, Sequence[Any]] = {}
+        if opinions:
+            extras["opinions"] = analyzer.opinions_many(batch)
+        if aspects or aspect_set is not None:
+            extras["aspects"] = analyzer.aspects_many(batch, aspect_set)
+        if emotion:
+            extras["emotion"] = analyzer.emotion_many(batch)
+        for text, prediction, *own in zip(batch, analyzer.predict_many(batch), *extras.values(), strict=True):
+            print((_as_json if as_json else _as_lines)(text, prediction, dict(zip(extras, own, strict=True))))
         sys.stdout.flush()
 
 
@@ -68,16 +70,27 @@ def _standard_input(encoding: str | None) -> Iterator[list[str]]:
     return filter(None, arriving_lines(sys.stdin.buffer, encoding))
 
 
-def _as_json(text: str, prediction: Prediction, aspects: "list[Aspect] | None") -> str:
+def _as_json(text: str, prediction: Prediction, extras: dict[str, Any]) -> str:
     record = {"text": text, **asdict(prediction)}
-    if aspects is not None:
-        record["aspects"] = [{"text": text[each.start : each.end], **asdict(each)} for each in aspects]
+    for name, own in extras.items():
+        record[name] = (
+            asdict(own)
+            if name == "emotion"
+            else [{"text": text[each.start : each.end], **asdict(each)} for each in own]
+        )
     return json.dumps(record, ensure_ascii=False)
 
 
-def _as_lines(text: str, prediction: Prediction, aspects: "list[Aspect] | None") -> str:
-    below = (_as_line(f"{each.aspect}: {text[each.start : each.end]}", each.prediction) for each in aspects or ())
-    return "\n  ".join([_as_line(text, prediction), *below])
+def _as_lines(text: str, prediction: Prediction, extras: dict[str, Any]) -> str:
+    lines = [_as_line(text, prediction)]
+    for each in extras.get("opinions", ()):
+        term = "" if each.term_start is None else f"{text[each.term_start : each.term_end]}: "
+        lines.append(_as_line(term + text[each.start : each.end], each.prediction))
+    for each in extras.get("aspects", ()):
+        lines.append(_as_line(f"{each.aspect}: {text[each.start : each.end]}", each.prediction))
+    if "emotion" in extras and extras["emotion"].label:
+        lines.append(_as_line("emotion", extras["emotion"]))
+    return "\n  ".join(lines)
 
 
 def _as_line(text: str, prediction: Prediction) -> str:

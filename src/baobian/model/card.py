@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from baobian.formatting import escape, markdown_table
-from baobian.model.manifest import Figures, Manifest
+from baobian.model.cascade import Figures
+from baobian.model.manifest import Manifest
 
 _PERCENTAGES = {"accuracy": "Accuracy", "macro_f1": "Macro F1", "macro_recall": "Macro recall"}
 
@@ -13,20 +14,22 @@ def render_card(manifest: Manifest) -> str:
 
 
 def _blocks(manifest: Manifest) -> Iterator[str]:
-    provenance, blend = manifest.provenance, manifest.blend
+    provenance, cascade = manifest.provenance, manifest.cascade
     order = "in no order" if manifest.polarities is None else "from most negative to most positive"
     facts = [f"Labels, {order}: {', '.join(map(escape, manifest.labels))}"]
     facts += [
         f"Network `{name}`: {network.architecture}, reading {network.window} tokens at a time"
         for name, network in manifest.networks.items()
     ]
-    if blend and blend.sure == 1:
-        facts.append(f"The two are blended, with a weight of {blend.share:g} on `{blend.second}`")
-    elif blend:
-        doubt = f"`{blend.second}` is blended in where the confidence of `{blend.first}` is below {blend.sure:g}"
-        facts.append(f"{doubt}, and sooner in texts of under {blend.short} tokens" if blend.short else doubt)
-    if blend and blend.longest:
-        facts.append(f"`{blend.first}` alone reads a text of over {blend.longest:,} tokens")
+    if cascade and cascade.upper == 1:
+        facts.append(f"The two are blended, with a weight of {cascade.weight:g} on `{cascade.second}`")
+    elif cascade and cascade.learned:
+        facts.append(f"`{cascade.second}` is consulted where `{cascade.first}` has learnt to expect that it is wrong")
+    elif cascade:
+        doubt = f"`{cascade.second}` is blended in where the confidence of `{cascade.first}` is below {cascade.upper:g}"
+        facts.append(f"{doubt}, and sooner in texts of under {cascade.short} tokens" if cascade.short else doubt)
+    if cascade and cascade.longest:
+        facts.append(f"`{cascade.first}` alone reads a text of over {cascade.longest:,} tokens")
     if manifest.languages:
         facts.append(f"Languages: {', '.join(map(escape, manifest.languages))}")
     if manifest.parser:
@@ -41,7 +44,7 @@ def _blocks(manifest: Manifest) -> Iterator[str]:
     yield _bullets(facts)
     yield "## Data"
     yield _bullets([escape(line) for line in provenance.data])
-    if scores := (blend or next(iter(manifest.networks.values()))).scores:
+    if scores := (cascade or next(iter(manifest.networks.values()))).scores:
         yield "## Scores"
         yield _table(scores)
     for heading, text in provenance.notes.items():

@@ -8,15 +8,14 @@ import msgspec
 from msgspec import Meta, Struct
 
 from baobian.errors import BaobianError
+from baobian.model.cascade import Cascade, Figures, Probability
 from baobian.text.pipelines import Pipeline
 from baobian.text.settings import TextSettings
 
 FILE = "manifest.json"
-FORMAT = 1
+FORMAT = 2
 
-Share = Annotated[float, Meta(ge=0, le=1)]
 FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]  # no path: a folder can't reach outside itself
-Figures = dict[str, dict[str, float]]  # data set -> metric -> value
 ModelFiles = Path | Mapping[str, bytes]  # a folder that never changes, or its files by name
 
 
@@ -28,6 +27,8 @@ class Network(Struct, frozen=True, kw_only=True):
         window: The most tokens that it reads at once.
         temperature: Its logits are divided by this, which calibrates them.
         batched: False where a text's result would depend on its neighbours, as in dynamic int8.
+        padded: False where padding could change a result, so that only texts of one length share a batch.
+        heads: Its outputs besides `logits` and `attention`, each with its temperature.
     """
 
     graph: FileName
@@ -36,23 +37,8 @@ class Network(Struct, frozen=True, kw_only=True):
     window: Annotated[int, Meta(ge=1)]
     temperature: Annotated[float, Meta(gt=0)] = 1.0
     batched: bool = True
-    scores: Figures = {}
-
-
-class Blend(Struct, frozen=True, kw_only=True):
-    """`second` joins in as the confidence of `first` falls from `sure` to `unsure`, where its weight is `share`.
-
-    A text of fewer than `short` tokens costs `second` little, so the doubt of `first` counts `short / tokens` times.
-    One of more than `longest` would cost it too much, and is left to `first`.
-    """
-
-    first: str
-    second: str
-    sure: Share
-    unsure: Share
-    share: Share
-    short: Annotated[int, Meta(ge=0)] = 0
-    longest: Annotated[int, Meta(ge=1)] | None = None
+    padded: bool = True
+    heads: dict[str, Annotated[float, Meta(gt=0)]] = {}
     scores: Figures = {}
 
 
@@ -69,13 +55,13 @@ class Manifest(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     labels: Annotated[tuple[str, ...], Meta(min_length=2)]
     polarities: tuple[float, ...] | None
-    priors: tuple[Share, ...] | None = None  # the label shares that the probabilities assume
+    priors: tuple[Probability, ...] | None = None  # the label shares that the probabilities assume
     text: TextSettings
     languages: tuple[str, ...] | None = None  # other languages get no verdict; with None, only a flag
     parser: Pipeline | None = None
     networks: Annotated[dict[str, Network], Meta(min_length=1)]
-    blend: Blend | None = None
-    uncertain_below: Share
+    cascade: Cascade | None = msgspec.field(default=None, name="blend")
+    uncertain_below: Probability
     provenance: Provenance
     checksums: dict[FileName, str] = {}
 
@@ -86,16 +72,18 @@ class Manifest(Struct, frozen=True, kw_only=True):
             raise ValueError("it needs one prior for each label")
         if (self.text.tokeniser == "parsed") != (self.parser is not None):
             raise ValueError("it must name a parser if, and only if, its tokeniser is `parsed`")
-        if self.blend is None and len(self.networks) > 1:
+        if self.cascade is None and len(self.networks) > 1:
             raise ValueError("it has several networks and no blend")
-        if self.blend and not {self.blend.first, self.blend.second} <= self.networks.keys():
+        if self.cascade and not {self.cascade.first, self.cascade.second} <= self.networks.keys():
             raise ValueError("its blend names a network that it lacks")
-        if self.blend and self.blend.unsure >= self.blend.sure:
+        if self.cascade and self.cascade.lower >= self.cascade.upper:
             raise ValueError("its blend's `unsure` is not below `sure`")
+        if self.cascade and self.cascade.learned and "deferral" not in self.networks[self.cascade.first].heads:
+            raise ValueError("its blend is `learned`, and its first network has no `deferral` output")
 
     def only(self, network: str) -> "Manifest":
         """The model that one of the networks makes alone."""
-        return msgspec.structs.replace(self, networks={network: self.networks[network]}, blend=None)
+        return msgspec.structs.replace(self, networks={network: self.networks[network]}, cascade=None)
 
 
 class _Version(Struct):

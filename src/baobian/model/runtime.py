@@ -1,16 +1,20 @@
 """Token ids in, probabilities out, through ONNX Runtime."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from baobian.model.batching import batch_by_length, split_windows
 from baobian.model.hardware import Session, open_session, parallel_map, thread_count
-from baobian.model.manifest import Blend, Manifest, ModelFiles, Network
+from baobian.model.manifest import Manifest, ModelFiles, Network
 from baobian.text.tokeniser import TokenIds
 
+Result = TypeVar("Result")
+Float = TypeVar("Float", np.float32, np.float64)
 Matrix = NDArray[np.float64]  # (texts, labels)
 
 _BATCH_TOKENS = {"cpu": 4096, "cuda": 16_384}  # on a CPU, larger batches fall out of the cache and run slower
@@ -28,7 +32,7 @@ class Graph:
         external_data: Mapping[str, bytes] | None = None,
     ) -> None:
         self._external_data = external_data
-        self._source, self._network, self._device = source, network, device
+        self._source, self.network, self._device = source, network, device
         self._session: Session | None = None
         self._opening = threading.Lock()
 
@@ -40,47 +44,75 @@ class Graph:
         return self._session
 
     def logits(self, texts: Sequence[TokenIds], threads: int | None = None) -> Matrix:
-        """Uncalibrated. A long text gets the mean of its windows, so length alone adds no confidence."""
-        by_text = [split_windows(ids, self._network.window) for ids in texts]
+        """Uncalibrated."""
+        return self.pooled(texts, ["logits"], threads)["logits"]
+
+    def pooled(self, texts: Sequence[TokenIds], names: Sequence[str], threads: int | None = None) -> dict[str, Matrix]:
+        """Outputs with one row a text. A long text gets the mean of its windows, so length adds no confidence."""
+        by_text = [split_windows(ids, self.network.window) for ids in texts]
         windows = [window for text in by_text for window in text]
-        counts = np.array([len(text) for text in by_text])
-        sums = np.add.reduceat(self._run(windows, thread_count(threads)), counts.cumsum() - counts)
-        return np.asarray(sums / counts[:, None])
+        batches = self._batches(windows)
+        outputs = parallel_map(lambda own: self._run([windows[i] for i in own], names), batches, thread_count(threads))
+        order, counts = np.concatenate(batches).argsort(), np.array([len(text) for text in by_text])
+        joined = (np.concatenate(parts, dtype=np.float64)[order] for parts in zip(*outputs, strict=True))
+        means = (np.add.reduceat(rows, counts.cumsum() - counts) / counts[:, None] for rows in joined)
+        return dict(zip(names, means, strict=True))
+
+    def map(
+        self,
+        windows: Sequence[TokenIds],
+        names: Sequence[str],
+        work: Callable[[int, Mapping[str, NDArray[np.float32]]], Result],
+        threads: int,
+    ) -> list[Result]:
+        """Give `work` each window's index and its outputs, which are too large to keep for all."""
+
+        def run(batch: list[int]) -> dict[int, Result]:
+            outputs = dict(zip(names, self._run([windows[index] for index in batch], names), strict=True))
+            return {
+                index: work(
+                    index, {name: _unpadded(name, own[row], len(windows[index])) for name, own in outputs.items()}
+                )
+                for row, index in enumerate(batch)
+            }
+
+        results = {
+            index: own for part in parallel_map(run, self._batches(windows), threads) for index, own in part.items()
+        }
+        return [results[index] for index in range(len(windows))]
 
     def probabilities(self, texts: Sequence[TokenIds], threads: int | None = None) -> Matrix:
-        return softmax(self.logits(texts, threads) / self._network.temperature)
+        return self.calibrated(self.logits(texts, threads))
+
+    def calibrated(self, logits: Matrix) -> Matrix:
+        return softmax(logits / self.network.temperature)
 
     @property
     def channels(self) -> tuple[str, ...]:
         """The names of the channels in its `attention` output. Only SAMF networks have one."""
-        settings = self._network.recipe.get("network", {})
+        settings = self.network.recipe.get("network", {})
         return tuple(settings.get("channels", ())) if settings.get("attention") is True else ()
 
     def attention(self, text: TokenIds) -> dict[str, list[float]]:
         """Each channel's weight on each token, summing to one over the text."""
-        windows = split_windows(text, self._network.window)
-        weights = np.concatenate([self._output("attention", [window])[0] for window in windows]) / len(windows)
+        windows = split_windows(text, self.network.window)
+        weights = np.concatenate([self._run([window], ["attention"])[0][0] for window in windows]) / len(windows)
         return dict(zip(self.channels, weights.T.tolist(), strict=True))
 
-    def _output(self, name: str, windows: Sequence[TokenIds]) -> NDArray[np.float32]:
+    def _run(self, windows: Sequence[TokenIds], names: Sequence[str]) -> list[NDArray[np.float32]]:
         lengths = np.array([len(window) for window in windows])
         mask = np.arange(lengths.max()) < lengths[:, None]
         tokens = np.zeros((*mask.shape, windows[0].shape[1]), np.int64)
         tokens[mask] = np.concatenate(windows)
-        return np.asarray(self.session.run([name], {"tokens": tokens, "mask": mask})[0])
+        return list(self.session.run(names, {"tokens": tokens, "mask": mask}))
 
-    def _run(self, windows: Sequence[TokenIds], threads: int) -> Matrix:
-        def run(batch: list[int]) -> NDArray[np.float32]:
-            return self._output("logits", [windows[index] for index in batch])
-
-        budget = _BATCH_TOKENS[self._device] if self._network.batched else 0
-        batches = list(batch_by_length([len(window) for window in windows], budget))
-        logits = np.concatenate(parallel_map(run, batches, threads), dtype=np.float64)
-        return logits[np.concatenate(batches).argsort()]
+    def _batches(self, windows: Sequence[TokenIds]) -> list[list[int]]:
+        budget = _BATCH_TOKENS[self._device] if self.network.batched else 0
+        return list(batch_by_length([len(window) for window in windows], budget, _MAX_PADDING * self.network.padded))
 
 
 class Runtime:
-    """A folder's networks, and their blend if it has one."""
+    """A folder's networks, and their cascade if it has one."""
 
     def __init__(self, files: ModelFiles, manifest: Manifest, device: str = "cpu") -> None:
         self.graphs = {
@@ -89,47 +121,44 @@ class Runtime:
             else Graph(files[network.graph], network, device, files)
             for name, network in manifest.networks.items()
         }
-        self._blend = manifest.blend
+        self._cascade = manifest.cascade
 
-    def probabilities(self, texts: Sequence[TokenIds], threads: int | None = None) -> Matrix:
-        if self._blend is None:
+    def probabilities(
+        self, texts: Sequence[TokenIds], threads: int | None = None, known: Mapping[int, ArrayLike] | None = None
+    ) -> Matrix:
+        """`known` holds, by a text's index, logits that the last network has already given it."""
+        if self._cascade is None:
             (graph,) = self.graphs.values()
-            return graph.probabilities(texts, threads)
-        probabilities = self.graphs[self._blend.first].probabilities(texts, threads)
-        weights = blend_weights(probabilities, [len(ids) for ids in texts], self._blend)
-        if (unsure := np.flatnonzero(weights)).size:
-            second = self.graphs[self._blend.second].probabilities([texts[row] for row in unsure.tolist()], threads)
-            probabilities[unsure] += weights[unsure, None] * (second - probabilities[unsure])
+            return _consult(graph, texts, range(len(texts)), threads, known or {})
+        first, learned = self.graphs[self._cascade.first], self._cascade.learned
+        outputs = first.pooled(texts, ["logits", "deferral"] if learned else ["logits"], threads)
+        probabilities = first.calibrated(outputs["logits"])
+        doubt = sigmoid(outputs["deferral"][:, 0]) if learned else 1 - probabilities.max(axis=1)
+        weights = self._cascade.weights(doubt, [len(ids) for ids in texts])
+        if deferred := np.flatnonzero(weights).tolist():
+            second = _consult(self.graphs[self._cascade.second], texts, deferred, threads, known or {})
+            probabilities[deferred] += weights[deferred, None] * (second - probabilities[deferred])
         return probabilities
 
 
-def blend_weights(first: Matrix, lengths: ArrayLike, blend: Blend) -> NDArray[np.float64]:
-    """The second network's say in each text. It rises from zero without a step, so rounding can't flip a result."""
-    confidence = 1 - (1 - first.max(axis=1)) * np.maximum(1, blend.short / np.asarray(lengths))
-    ramp = (blend.sure - confidence) / (blend.sure - blend.unsure)
-    return np.where(np.greater(lengths, blend.longest or np.inf), 0, blend.share * ramp.clip(0, 1))
+def _consult(
+    graph: Graph, texts: Sequence[TokenIds], rows: Sequence[int], threads: int | None, known: Mapping[int, ArrayLike]
+) -> Matrix:
+    if not known:
+        return graph.probabilities([texts[row] for row in rows], threads)
+    if unknown := [row for row in rows if row not in known]:
+        known = {**known, **dict(zip(unknown, graph.logits([texts[row] for row in unknown], threads), strict=True))}
+    return graph.calibrated(np.array([known[row] for row in rows], np.float64))
 
 
-def blended(first: Matrix, second: Matrix, lengths: ArrayLike, blend: Blend) -> Matrix:
-    return first + blend_weights(first, lengths, blend)[:, None] * (second - first)
+def _unpadded(name: str, output: NDArray[np.float32], length: int) -> NDArray[np.float32]:
+    if output.ndim == 1:
+        return output
+    return output[:length, :length] if name == "links" else output[:length]
 
 
-def batch_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Indices of like lengths, the longest first. A batch of several fits `budget` tokens, with its padding."""
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
-        longest = lengths[batch[0]] if batch else 0
-        if (len(batch) + 1) * longest > budget or lengths[index] < (1 - _MAX_PADDING) * longest:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
-
-
-def split_windows(ids: TokenIds, window: int) -> list[TokenIds]:
-    """Near-equal parts, so that no window is a scrap without context."""
-    return [ids] if len(ids) <= window else np.array_split(ids, -(-len(ids) // window))
+def sigmoid(logits: NDArray[Float]) -> NDArray[Float]:
+    return np.asarray((1 + np.tanh(logits / 2)) / 2)  # this form can't overflow
 
 
 def softmax(logits: Matrix) -> Matrix:

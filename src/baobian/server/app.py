@@ -126,7 +126,7 @@ def _add_scoring(router: APIRouter, batcher: Batcher, own_set: AspectSet | None)
         """The full result for each text, in order."""
         chosen = load_set(body.aspect_set) if body.aspect_set else own_set
         aspects = body.aspect_set is not None if body.aspects is None else body.aspects
-        tasks = [Task(text or "", aspects, chosen, body.explain) for text in body.texts]
+        tasks = [Task(text or "", aspects, chosen, body.explain, body.opinions, body.emotion) for text in body.texts]
         answers = await batcher.answer(tasks, request.is_disconnected)
         return reply({"results": [result(task, answer) for task, answer in zip(tasks, answers, strict=True)]})
 

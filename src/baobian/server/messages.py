@@ -78,6 +78,8 @@ class Analyze(_Request):
     texts: Annotated[list[str | None], Field(max_length=limits.TEXTS)]
     aspects: Annotated[bool | None, Field(description="Also judge each aspect. Default: if a set is named.")] = None
     aspect_set: Annotated[SetName | None, Field(description="Judge the aspects of this set.")] = None
+    opinions: Annotated[bool, Field(description="Also find each opinion, and what it judges.")] = False
+    emotion: Annotated[bool, Field(description="Also name the emotion.")] = False
     explain: Annotated[bool, Field(description="Also weigh each word.")] = False
 
     @model_validator(mode="after")
@@ -117,12 +119,22 @@ class JudgedAspect(Words):
     term_end: int
 
 
+class FoundOpinion(Words):
+    """The term is null where it is only implied."""
+
+    prediction: Verdict
+    term_start: int | None
+    term_end: int | None
+
+
 class WeighedWord(Words):
     weight: Annotated[float, Field(description="In log-odds; positive where the word supports the label.")]
 
 
 class Result(Verdict):
+    opinions: list[FoundOpinion] = []
     aspects: list[JudgedAspect] = []
+    emotion: Verdict | None = None
     spans: list[WeighedWord] = []
 
 

@@ -65,11 +65,14 @@ def _logits(probabilities: Mapping[str, float]) -> dict[str, float]:
 
 def result(task: Task, answer: Answer) -> dict[str, object]:
     record = _fields(answer.prediction)
-    if answer.aspects is not None:
-        record["aspects"] = [
-            _fields(each) | {"text": task.text[each.start : each.end], "prediction": _fields(each.prediction)}
-            for each in answer.aspects
-        ]
+    for name, found in (("opinions", answer.opinions), ("aspects", answer.aspects)):
+        if found is not None:
+            record[name] = [
+                _fields(each) | {"text": task.text[each.start : each.end], "prediction": _fields(each.prediction)}
+                for each in found
+            ]
+    if answer.emotion is not None:
+        record["emotion"] = _fields(answer.emotion)
     if answer.spans is not None:
         record["spans"] = [_fields(span) for span in answer.spans]
     return record

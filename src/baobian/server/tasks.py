@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from baobian.analyzer import Analyzer
 from baobian.aspects import Aspect, AspectSet
 from baobian.explain.weights import Span
+from baobian.opinions.opinion import Opinion
 from baobian.prediction import Prediction
 
 _TEXT_COST = 40  # of starting on a text, however short
-_ASPECTS_COST, _EXPLAIN_COST = 2, 30  # as multiples of a plain verdict's
+_ENCODER_COST, _EXPLAIN_COST = 4, 30  # as multiples of a plain verdict's
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,12 +22,15 @@ class Task:
     aspects: bool = False
     aspect_set: AspectSet | None = None
     explain: bool = False
+    opinions: bool = False
+    emotion: bool = False
 
     @property
     def cost(self) -> int:
         """Roughly, in ASCII characters read. A Chinese character takes about three times as long, and three bytes."""
         size = len(self.text.encode(errors="replace"))
-        return (_TEXT_COST + size) * (1 + _ASPECTS_COST * self.aspects + _EXPLAIN_COST * self.explain)
+        passes = self.aspects + self.opinions + self.emotion
+        return (_TEXT_COST + size) * (1 + _ENCODER_COST * passes + _EXPLAIN_COST * self.explain)
 
 
 @dataclass(slots=True)
@@ -34,6 +38,8 @@ class Answer:
     prediction: Prediction
     aspects: Sequence[Aspect] | None = None
     spans: Sequence[Span] | None = None
+    opinions: Sequence[Opinion] | None = None
+    emotion: Prediction | None = None
 
 
 def answer_all(analyzer: Analyzer, tasks: Sequence[Task]) -> list[Answer]:
@@ -48,4 +54,8 @@ def answer_all(analyzer: Analyzer, tasks: Sequence[Task]) -> list[Answer]:
         found = analyzer.aspects_many([task.text for task, _ in pairs], pairs[0][0].aspect_set)
         for (_, answer), aspects in zip(pairs, found, strict=True):
             answer.aspects = aspects
+    for name, method in (("opinions", analyzer.opinions_many), ("emotion", analyzer.emotion_many)):
+        if asked := [index for index, task in enumerate(tasks) if getattr(task, name)]:
+            for index, own in zip(asked, method(tasks[index].text for index in asked), strict=True):
+                setattr(answers[index], name, own)
     return answers

@@ -36,8 +36,9 @@ def export_graph(model: TextNetwork, samples: Sequence[TokenIds], window: int) -
     """A float graph, which has agreed with `model` on pieces of `samples` at several lengths and batch sizes."""
     exported = _Exported(model).eval()
     inputs = pad(_probes(samples, window)[:2])
-    outputs = list(model.outputs(*inputs))
-    axes = {name: {0: "batch", 1: "length"} for name in ("tokens", "mask", *outputs)} | {"logits": {0: "batch"}}
+    outputs = model.outputs(*inputs)
+    axes = {name: {0: "batch", 1: "length"} for name in ("tokens", "mask")}
+    axes |= {name: dict(enumerate(["batch", *["length"] * _token_axes(name, own)])) for name, own in outputs.items()}
     stored = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracer warns of what it can't be sure of, which is checked below
@@ -46,7 +47,7 @@ def export_graph(model: TextNetwork, samples: Sequence[TokenIds], window: int) -
             inputs,
             stored,  # type: ignore[arg-type]
             input_names=["tokens", "mask"],
-            output_names=outputs,
+            output_names=list(outputs),
             dynamic_axes=axes,
             opset_version=_OPSET,
             dynamo=False,
@@ -56,7 +57,7 @@ def export_graph(model: TextNetwork, samples: Sequence[TokenIds], window: int) -
     gap = _largest_gap(model, stored.getvalue(), _probes(samples, window))
     if not (gap <= _TOLERANCE or _largest_gap(model, stored.getvalue(), _probes(samples[::-1], window)) <= _TOLERANCE):
         raise BaobianError(
-            f"The exported graph's probabilities differ from torch's by {gap:.1e}.\n"
+            f"The exported graph's outputs differ from torch's by {gap:.1e}.\n"
             "Install the versions in constraints.txt, and train again with ",
             Parameter("resume", True),
             ".",
@@ -72,8 +73,12 @@ def load_weights(model: TextNetwork, graph_path: Path) -> None:
     for node in stored.graph.node:
         if node.op_type == "Identity" and node.input[0] in weights and node.output[0].startswith(_PREFIX):
             weights[node.output[0]] = weights[node.input[0]]
+    # The further heads would no longer fit a fine-tuned encoder, so only a network that has them gets them.
+    dropped = () if hasattr(model, "heads") else (f"{_PREFIX}heads.",)
     state = {
-        name.removeprefix(_PREFIX): torch.tensor(weight) for name, weight in weights.items() if name.startswith(_PREFIX)
+        name.removeprefix(_PREFIX): torch.tensor(weight)
+        for name, weight in weights.items()
+        if name.startswith(_PREFIX) and not name.startswith(dropped)
     }
     shapes = {name: weight.shape for name, weight in model.state_dict().items()}
     if misfits := [name for name, weight in state.items() if shapes.get(name) != weight.shape]:
@@ -90,9 +95,20 @@ def _probes(samples: Sequence[TokenIds], window: int) -> list[TokenIds]:
 
 
 def _largest_gap(model: TextNetwork, graph: bytes, texts: list[TokenIds]) -> float:
-    """Over the texts in one batch, and each alone."""
+    """Over every output, for the texts in one batch and for each alone. Logits are compared as probabilities."""
     session, gaps = open_session(graph), []
     for tokens, mask in map(pad, [texts, *([text] for text in texts)]):
-        (logits,) = session.run(["logits"], {"tokens": tokens.numpy(), "mask": mask.numpy()})
-        gaps.append((torch.from_numpy(logits).softmax(dim=1) - model(tokens, mask).softmax(dim=1)).abs().max())
+        expected = model.outputs(tokens, mask)
+        exported = session.run(list(expected), {"tokens": tokens.numpy(), "mask": mask.numpy()})
+        real = [mask[:, 0], mask, mask[:, :, None] & mask[:, None, :]]  # by the number of token axes
+        for (name, ours), theirs in zip(expected.items(), map(torch.from_numpy, exported), strict=True):
+            if name == "logits":
+                gaps.append((theirs.softmax(dim=1) - ours.softmax(dim=1)).abs().max())
+            else:
+                kept = real[_token_axes(name, ours)]
+                gaps.append((theirs - ours)[kept].abs().max() / ours[kept].abs().max().clamp(min=1))
     return torch.stack(gaps).max().item()
+
+
+def _token_axes(name: str, output: Tensor) -> int:
+    return 2 if name == "links" else output.ndim - 2

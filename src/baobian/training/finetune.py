@@ -57,7 +57,7 @@ def _is_encoder(source: str) -> bool:
 
 
 def _single_network(manifest: Manifest) -> Manifest:
-    return manifest.only(manifest.blend.second) if manifest.blend else manifest
+    return manifest.only(manifest.cascade.second) if manifest.cascade else manifest
 
 
 def _from_folder(source: str, recipe: Recipe, labels: LabelSet, parser: str | None) -> TrainingSetup:

@@ -13,9 +13,10 @@ import baobian
 from baobian.errors import Parameter
 from baobian.formatting import pluralize
 from baobian.metrics import Scores, measure
+from baobian.model.cascade import Cascade, Figures
 from baobian.model.hardware import RUNTIME_VERSION
-from baobian.model.manifest import Blend, Figures, Manifest, Network, Provenance
-from baobian.model.runtime import Graph, Matrix, blended, softmax
+from baobian.model.manifest import Manifest, Network, Provenance
+from baobian.model.runtime import Graph, Matrix, softmax
 from baobian.progress import Progress
 from baobian.reviews import LabelledTexts
 from baobian.text.intake import MAX_CHARACTERS
@@ -98,14 +99,14 @@ def train_model(
 
         logger.info("Exporting and calibrating.")
         network, graph, probabilities = _export(setup, dev_examples, config.threads)
-        networks, files, blend = {"model": network}, {_GRAPH: graph, **tokeniser.files()}, None
+        networks, files, cascade = {"model": network}, {_GRAPH: graph, **tokeniser.files()}, None
         if setup.with_ngrams:
             ngrams = fit_ngrams(train_examples, tokeniser)
             if weighted := _weigh_ngrams(ngrams, probabilities, dev_examples, config.threads):
-                networks["ngrams"], blend, probabilities = weighted
+                networks["ngrams"], cascade, probabilities = weighted
                 files[_NGRAMS] = ngrams
         if with_baseline:
-            _add_baseline((blend or network).scores, config, train, dev)
+            _add_baseline((cascade or network).scores, config, train, dev)
 
     languages = training_languages([tokeniser.normalise(text) for text in train.texts]) | setup.languages
     manifest = Manifest(
@@ -116,7 +117,7 @@ def train_model(
         languages=tuple(sorted(languages)),
         parser=tokeniser.pipeline if isinstance(tokeniser, ParsedTokeniser) else None,
         networks=networks,
-        blend=blend,
+        cascade=cascade,
         uncertain_below=uncertainty_threshold(len(train.labels.names)),
         provenance=Provenance(data=[*sources, *setup.origins], seed=seed, libraries=library_versions()),
     )
@@ -125,7 +126,7 @@ def train_model(
 
 def dev_scores(manifest: Manifest) -> tuple[dict[str, float], dict[str, float]]:
     """The model's figures and the baseline's, as `train_model` recorded them."""
-    scores = (manifest.blend or manifest.networks["model"]).scores
+    scores = (manifest.cascade or manifest.networks["model"]).scores
     return scores["dev"], scores[_BASELINE]
 
 
@@ -160,22 +161,24 @@ def _export(setup: TrainingSetup, dev: Examples, threads: int | None) -> tuple[N
 
 def _weigh_ngrams(
     ngrams: bytes, neural: Matrix, dev: Examples, threads: int | None
-) -> tuple[Network, Blend, Matrix] | None:
+) -> tuple[Network, Cascade, Matrix] | None:
     """Give the linear model the ensemble weight with the lowest dev loss. None if the network does best alone."""
     network = Network(graph=_NGRAMS, architecture="ngrams", recipe={}, window=MAX_CHARACTERS)
     targets, logits = dev.targets.argmax(axis=1), Graph(ngrams, network).logits(dev.ids, threads)
     temperature = fit_temperature(logits, targets)
-    linear, lengths = softmax(logits / temperature), [len(ids) for ids in dev.ids]
+    linear = softmax(logits / temperature)
 
     def loss(probabilities: Matrix) -> float:
         return float(-np.log((probabilities * dev.targets).sum(axis=1) + 1e-12).sum())
 
-    blends = [Blend(first="ngrams", second="model", sure=1, unsure=0.999, share=tenths / 10) for tenths in range(3, 10)]
-    best = min(blends, key=lambda blend: loss(blended(linear, neural, lengths, blend)))
-    ensemble = blended(linear, neural, lengths, best)
+    def mixed(weight: float) -> Matrix:
+        return linear + weight * (neural - linear)
+
+    weight = min((tenths / 10 for tenths in range(3, 10)), key=lambda weight: loss(mixed(weight)))
+    best, ensemble = Cascade(first="ngrams", second="model", upper=1, lower=0.999, weight=weight), mixed(weight)
     if loss(ensemble) >= loss(neural):
         return None
-    logger.info("Adding a linear model of words and their pairs, with a weight of %.0f%%.", 100 - 100 * best.share)
+    logger.info("Adding a linear model of words and their pairs, with a weight of %.0f%%.", 100 - 100 * weight)
     return (
         replace(network, temperature=temperature, scores={"dev": headline(measure(linear, targets))}),
         replace(best, scores={"dev": headline(measure(ensemble, targets))}),

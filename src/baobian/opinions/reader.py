@@ -1,0 +1,142 @@
+"""Read texts with the encoder's further heads: opinions, emotion and vectors."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from baobian.model.batching import map_texts, overlapping_windows
+from baobian.model.heads import EMOTIONS, HARM, INSIDE, OTHER, SIDES, SUBJECT, TOPIC_WIDTH, WORDING_WIDTH
+from baobian.model.manifest import Manifest
+from baobian.model.runtime import Graph, softmax
+from baobian.opinions.decoding import TokenOpinion, Vector, decode
+from baobian.opinions.opinion import Finding, Opinion
+from baobian.prediction import Prediction, to_prediction
+from baobian.text.aligned import AlignedText, Span
+from baobian.text.intake import screen
+from baobian.text.scripts import HAN
+from baobian.text.tokeniser import Tokeniser
+
+_OUTPUTS = ("logits", "tags", "sides", "links", "about")
+_POLARITIES = (-1.0, 0.0, 1.0)
+_UNCERTAIN_EMOTION = 0.5
+_WITHIN_WORD = re.compile(rf"(?<=[^\W{HAN}])(?=[^\W{HAN}]|'\w)|(?<=\w')(?=\w)")
+_EDGE_MARKS = " ,.;:!?。、~"
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What the encoder made of one text. A text that is not scored has an empty one.
+
+    Attributes:
+        tokens: Each token's span in the normalised text, (tokens, 2).
+        sides: Each token's logits for what the text thinks of the thing that it names, (tokens, sides).
+        logits: The encoder's own verdict, if the text fitted one window.
+    """
+
+    findings: tuple[Finding, ...] = ()
+    normalised: AlignedText | None = None
+    tokens: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 2), np.int64))
+    sides: Vector = field(default_factory=lambda: np.zeros((0, len(SIDES)), np.float32))
+    logits: Vector | None = None
+
+
+class OpinionReader:
+    def __init__(self, graph: Graph, tokeniser: Tokeniser, manifest: Manifest, threads: int) -> None:
+        self._graph, self._tokeniser, self._manifest, self._threads = graph, tokeniser, manifest, threads
+
+    def read(self, texts: Iterable[str]) -> Iterator[Reading]:
+        return map_texts(self._read, texts, self._threads)
+
+    def emotions(self, texts: Iterable[str]) -> Iterator[Prediction]:
+        return map_texts(self._emotions, texts, self._threads)
+
+    def embed(self, phrases: Sequence[str]) -> Vector:
+        """What each short text is about, comparable with `Finding.about`. A blank one gets zeros."""
+        normalised = [self._tokeniser.normalise(phrase) for phrase in phrases]
+        ids = [own[: self._graph.network.window] for own in self._tokeniser.encode(normalised)]
+        vectors = self._graph.map(ids, ["about"], lambda _, outputs: outputs["about"].mean(axis=0), self._threads)
+        present = np.array(list(map(bool, normalised)), np.float32)[:, None]
+        return np.array(vectors, np.float32).reshape(-1, TOPIC_WIDTH + WORDING_WIDTH) * present
+
+    def side(self, logits: Vector) -> Prediction:
+        (probabilities,) = softmax(logits[None].astype(np.float64) / self._graph.network.heads["sides"]).tolist()
+        return to_prediction(probabilities, SIDES, _POLARITIES, self._manifest.uncertain_below)
+
+    def _emotions(self, texts: list[str], threads: int) -> dict[str, Prediction]:
+        readable, skipped = screen(texts, self._tokeniser.settings, self._manifest.languages)
+        results = {text: Prediction(flags=(flag,)) for text, flag in skipped.items()}
+        if readable:
+            ids = self._tokeniser.encode([aligned.text for aligned in readable.values()])
+            logits = self._graph.pooled(ids, ["emotion"], threads)["emotion"] / self._graph.network.heads["emotion"]
+            for text, row in zip(readable, softmax(logits).tolist(), strict=True):
+                results[text] = to_prediction(row, EMOTIONS, None, _UNCERTAIN_EMOTION)
+        return results
+
+    def _read(self, texts: list[str], threads: int) -> dict[str, Reading]:
+        readable, skipped = screen(texts, self._tokeniser.settings, self._manifest.languages)
+        normalised = [aligned.text for aligned in readable.values()]
+        ids = self._tokeniser.encode(normalised)
+        tokens = [self._tokeniser.spans(text) or [(0, 1)] for text in normalised]
+        word_starts = list(map(_word_starts, normalised, tokens))
+        windows = [
+            (text, window)
+            for text, own in enumerate(ids)
+            for window in overlapping_windows(len(own), self._graph.network.window)
+        ]
+
+        def read_window(index: int, outputs: Mapping[str, Vector]) -> tuple[list[TokenOpinion], Vector, Vector]:
+            text, (start, end, core) = windows[index]
+            found = (
+                each._replace(words=_shifted(each.words, start), term=each.term and _shifted(each.term, start))
+                for each in decode(outputs, word_starts[text][start:end])
+                if each.words[0] + start in core
+            )
+            return list(found), outputs["sides"][core.start - start : core.stop - start].copy(), outputs["logits"]
+
+        parts = self._graph.map(
+            [ids[text][start:end] for text, (start, end, _) in windows], _OUTPUTS, read_window, threads
+        )
+        by_text: list[list[tuple[list[TokenOpinion], Vector, Vector]]] = [[] for _ in ids]
+        for (text, _), part in zip(windows, parts, strict=True):
+            by_text[text].append(part)
+        results = dict.fromkeys(skipped, Reading())
+        for (source, aligned), spans, own in zip(readable.items(), tokens, by_text, strict=True):
+            found, sides, logits = zip(*own, strict=True)
+            findings = self._findings([each for part in found for each in part], aligned, spans)
+            verdict = logits[0] if len(own) == 1 else None
+            results[source] = Reading(findings, aligned, np.array(spans), np.concatenate(sides), verdict)
+        return results
+
+    def _findings(self, found: list[TokenOpinion], aligned: AlignedText, tokens: list[Span]) -> tuple[Finding, ...]:
+        def characters(run: Span | None) -> Span | None:
+            if run is None:
+                return None
+            start, end = tokens[run[0]][0], tokens[run[1] - 1][1]
+            words = aligned.text[start:end]
+            start += len(words) - len(words.lstrip(_EDGE_MARKS))
+            return (start, start + length) if (length := len(words.strip(_EDGE_MARKS))) else None
+
+        located = [(each, words, characters(each.term)) for each in found if (words := characters(each.words))]
+        if not located:
+            return ()
+        spans = list({span for _, *own in located for span in own if span})
+        source = dict(zip(spans, aligned.to_source(spans), strict=True))
+        return tuple(
+            Finding(
+                Opinion(*source[words], *(source[term] if term else (None, None)), self.side(each.sides)),
+                *each.tags[[INSIDE, SUBJECT, OTHER, HARM]].tolist(),
+                about=each.about.astype(np.float16),
+            )
+            for each, words, term in located
+        )
+
+
+def _word_starts(text: str, tokens: list[Span]) -> NDArray[np.bool_]:
+    return np.array([not _WITHIN_WORD.match(text, start) for start, _ in tokens])
+
+
+def _shifted(span: Span, offset: int) -> Span:
+    return span[0] + offset, span[1] + offset
