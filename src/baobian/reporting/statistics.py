@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 from baobian.metrics import holm
 
 SMALL = 20  # with fewer reviews, an interval can be over 40 points wide
-_Z = 1.959964
+Z = 1.959964  # standard errors to either side of a 95% interval
 LEVEL = 0.05
 
 _Key = TypeVar("_Key")
@@ -29,9 +29,7 @@ class Share:
         if not total:
             return cls(0, 0, None, 0.0, 1.0)
         count, total = int(count), int(total)  # NumPy's own integers are not JSON
-        centre = (count + _Z**2 / 2) / (total + _Z**2)
-        reach = _Z * math.sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
-        return cls(count, total, count / total, round(abs(centre - reach), 6), round(centre + reach, 6))
+        return cls(count, total, count / total, *wilson(count, total))
 
     @property
     def small(self) -> bool:
@@ -42,6 +40,12 @@ class Share:
 
     def exceeds(self, other: "Share") -> bool:
         return self.count * other.total > other.count * self.total
+
+
+def wilson(count: float, total: int) -> tuple[float, float]:
+    centre = (count + Z**2 / 2) / (total + Z**2)
+    reach = Z * math.sqrt(count * (total - count) / total + Z**2 / 4) / (total + Z**2)
+    return round(abs(centre - reach), 6), round(centre + reach, 6)
 
 
 def p_value(a: Share, b: Share) -> float:

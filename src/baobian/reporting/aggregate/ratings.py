@@ -50,7 +50,7 @@ def compare_ratings(rows: Annotated, shown: Shown) -> StarAgreement | None:
         counts[stars] = dict(zip(names, labels.tolist(), strict=True))
     disagreeing = np.flatnonzero(rows.stars_disagree)
     high = int((export.stars[disagreeing] > 3).sum())
-    doubtful = _are_unrelated(rows)
+    doubtful = stars_are_doubtful(rows)
     disagreements = []
     for review in [] if doubtful else disagreeing[np.argsort(-rows.confidence[disagreeing], kind="stable")].tolist():
         file, sheet, _ = export.origins[export.origin[review]]
@@ -68,7 +68,7 @@ def compare_ratings(rows: Annotated, shown: Shown) -> StarAgreement | None:
     )
 
 
-def _are_unrelated(rows: Annotated) -> bool:
+def stars_are_doubtful(rows: Annotated) -> bool:
     """Whether low ratings are hardly more negative than high ones, or most ratings go against their words."""
     stars, polar = rows.export.stars, rows.side != Side.NEUTRAL
     low, high = (
