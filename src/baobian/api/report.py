@@ -60,7 +60,7 @@ def report(
 
     Args:
         tables: A file's path, a pandas or polars frame, or a list of them.
-        output: An .html file to write the page to. `Report.save` can do that later.
+        output: An .html file for the page, or an .xlsx file for a workbook. `Report.save` can do that later.
         json: A file to write the figures to.
         by: The column whose groups to compare, or "file", or "sheet".
         since: Report only the reviews from this day, month or year on.
@@ -93,8 +93,8 @@ def report(
     if not tables:
         raise BaobianError("There is no table to report on.\nGive a file's path or a frame.")
     inputs = [*tables, against, aspect_set]
-    page, json_file = (None if path is None else Path(path) for path in (output, json))
-    check_outputs(page, json_file, inputs, force=force)
+    output_file, json_file = (None if path is None else Path(path) for path in (output, json))
+    check_outputs(output_file, json_file, inputs, force=force)
     _check_choice("period", period, UNITS)
     _check_choice("lang", lang, ("en", "zh"))
     _check_choice("date_order", date_order, get_args(Order))
@@ -132,7 +132,7 @@ def report(
     rows = replace(rows, marks=mark_quotes(rows.take(selection.ours), analyzer, lang).marks)
     summary = aggregate(rows, selection, by=by, period=period, language=lang, keep_contacts=keep_contacts)
     result = Report(summary, None if model is analyzer else Path(str(model)).name or str(model), inputs)
-    write_report(result, page, json_file, force=force)
+    write_report(result, output_file, json_file, force=force)
     return result
 
 

@@ -49,7 +49,7 @@ class DateOrder(StrEnum):
 
 def report(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="One or more tables of reviews.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="OUT.html", help="The page to write.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="OUT", help="The .html page or .xlsx workbook to write.")],
     by: Annotated[
         str | None, Option(metavar="COLUMN", help='Compare the groups in a column, or "file", or "sheet".')
     ] = None,

@@ -193,19 +193,28 @@ class Annotated:
         return (self.export.stars > 0) & ((self.export.stars - 3) * self.side < 0)  # three stars disagree with nothing
 
     @cached_property
-    def counted(self) -> Mentions:
-        """The mentions that the report counts: the surest for each scored review, topic and side."""
+    def judged(self) -> Mentions:
+        """Every mention, on the side that it takes once the user's corrections are applied."""
         found = self.mentions
         verdict, predicted = self.side[found.review], self.labels.sides_of(self.predicted)[found.review]
         # The very misreading that the user corrected follows the correction.
         side = np.where(found.side == predicted, verdict, found.side)
         # A passage can go against its review, as "but it came late" does, if the model is sure of it.
         side = np.where(found.uncertain & (side != verdict), Side.NEUTRAL, side)
-        found = replace(found, side=side, phrases=np.where(side == found.side, found.phrases, 0))
+        return replace(found, side=side, phrases=np.where(side == found.side, found.phrases, 0))
+
+    @cached_property
+    def counted_indices(self) -> Integers:
+        """The mentions that the report counts: the surest for each scored review, topic and side."""
+        found = self.judged
         usable = np.flatnonzero(self.scored[found.review] & (found.topic != NONE))
         usable = usable[np.argsort(-found.confidence[usable], kind="stable")]
         keys = (found.review.astype(np.int64) * len(self.topics) + found.topic) * len(Side) + found.side
-        return found.take(usable[np.unique(keys[usable], return_index=True)[1]])
+        return usable[np.unique(keys[usable], return_index=True)[1]]
+
+    @cached_property
+    def counted(self) -> Mentions:
+        return self.judged.take(self.counted_indices)
 
     @cached_property
     def unexplained(self) -> Mask:

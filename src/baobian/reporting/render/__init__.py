@@ -1,1 +1,1 @@
-"""The fourth stage: a `Summary` in; sentences, a page and JSON out."""
+"""The fourth stage: a `Summary` in; sentences, a page, a workbook and JSON out."""

@@ -16,7 +16,7 @@ from baobian.reporting.render.wording import Wording, interval
 from baobian.reporting.statistics import Share
 
 # Rust and teal, which colour-blind readers can tell apart. Strongest first.
-_SHADES = {
+SHADES = {
     Side.NEGATIVE: ("#c8502e", "#e29072", "#efbca8"),
     Side.NEUTRAL: ("#b3bac4", "#d0d5dc"),
     Side.POSITIVE: ("#1f8580", "#6db5b0", "#a9d5d2"),
@@ -42,7 +42,7 @@ class Grid(NamedTuple):
 
 def label_colours(labels: Labels) -> dict[str, str]:
     colours: dict[str, str] = {}
-    for side, shades in _SHADES.items():
+    for side, shades in SHADES.items():
         names = [name for name, own in labels.sides.items() if own is side][:: -1 if side is Side.POSITIVE else 1]
         palette = shades if labels.has_negative and len(names) <= len(shades) else _UNORDERED
         colours |= {name: palette[index % len(palette)] for index, name in enumerate(names)}
@@ -116,7 +116,7 @@ class Charts:
                 self._point(shares.get(key, none), self.tags.topic(key, side), self.say(title, name=name))
                 for key, name in zip(keys, names, strict=True)
             ]
-            return Series(self.say(heading), _SHADES[side][0], points)
+            return Series(self.say(heading), SHADES[side][0], points)
 
         negative = series(Side.NEGATIVE, complaints, "topics.complaints", "topics.complaint_about")
         return _chart("balance", names, [negative, series(Side.POSITIVE, praise, "topics.praise", "topics.praise_for")])
@@ -128,12 +128,12 @@ class Charts:
 
         if not self.summary.labels.has_negative:
             return self._lines(trend, [of_label(*each) for each in label_colours(self.summary.labels).items()])
-        name, colour = self.say.label("negative"), _SHADES[Side.NEGATIVE][0]
+        name, colour = self.say.label("negative"), SHADES[Side.NEGATIVE][0]
         return self._lines(trend, [self._line(trend, name, colour, "negative", lambda counts: counts.negative)])
 
     def _complaint(self, trend: Trend, key: str) -> dict[str, object]:
         name = self.say("topics.complaint_about", name=shortened(self.summary.name(key)))
-        colour = _SHADES[Side.NEGATIVE][0] if key in trend.rising else _UNORDERED[-1]
+        colour = SHADES[Side.NEGATIVE][0] if key in trend.rising else _UNORDERED[-1]
         line = self._line(trend, name, colour, self.tags.topic(key), lambda counts: counts.complaints[key])
         return self._lines(trend, [line])
 

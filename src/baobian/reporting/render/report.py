@@ -3,7 +3,7 @@
 import html
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,10 @@ from baobian.reporting.render.figures import figures
 from baobian.reporting.render.findings import find_findings
 from baobian.reporting.render.page import render_page
 from baobian.reporting.render.wording import Wording
+from baobian.reporting.render.workbook import render_workbook
 
-_PAGE_SUFFIXES = (".html", ".htm")
+_WORKBOOK_SUFFIX = ".xlsx"
+_SUFFIXES = (".html", ".htm", _WORKBOOK_SUFFIX)
 
 
 class Report:
@@ -41,15 +43,19 @@ class Report:
         """The whole page, which needs no other file and no network."""
         return render_page(self._summary, self._findings, self._say, self._model)
 
+    def to_xlsx(self) -> bytes:
+        """An Excel workbook: the page's tables with charts, and a sheet with one row for each opinion."""
+        return render_workbook(self._summary, self._findings, self._say, self._model)
+
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write the page, or the figures.
+        """Write the page, the workbook, or the figures.
 
         Args:
-            path: A name that ends in .html for the page, or in .json for what `to_dict` returns.
+            path: A name that ends in .html (the page), .xlsx (the workbook) or .json (what `to_dict` returns).
             force: Replace the file if it exists. The report's own inputs are never replaced.
         """
-        page, json_file = (None, Path(path)) if Path(path).suffix.lower() == ".json" else (Path(path), None)
-        write_report(self, page, json_file, force=force)
+        output, json_file = (None, Path(path)) if Path(path).suffix.lower() == ".json" else (Path(path), None)
+        write_report(self, output, json_file, force=force)
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)
@@ -60,25 +66,27 @@ class Report:
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.to_html())}"></iframe>'
 
 
-def check_outputs(page: Path | None, json_file: Path | None, inputs: Sequence[object], *, force: bool) -> None:
-    if page and page.suffix.lower() not in _PAGE_SUFFIXES:
-        raise BaobianError(f"The report is a web page, and {page} is not named like one.\nEnd its name in .html.")
-    if page and json_file and same_file(page, json_file):
-        raise BaobianError(f"{page} is named twice, and one would replace the other.\nChoose another name.")
-    for path in filter(None, [page, json_file]):
+def check_outputs(output: Path | None, json_file: Path | None, inputs: Sequence[object], *, force: bool) -> None:
+    if output and output.suffix.lower() not in _SUFFIXES:
+        cause = f"The report is a web page or a workbook, and {output} is named like neither."
+        raise BaobianError(f"{cause}\nEnd its name in .html or .xlsx.")
+    if output and json_file and same_file(output, json_file):
+        raise BaobianError(f"{output} is named twice, and one would replace the other.\nChoose another name.")
+    for path in filter(None, [output, json_file]):
         check_not_input(path, inputs)
         check_free(path, force=force)
 
 
-def write_report(report: Report, page: Path | None, json_file: Path | None, *, force: bool) -> None:
+def write_report(report: Report, output: Path | None, json_file: Path | None, *, force: bool) -> None:
     """Neither file is moved into place until both are written."""
-    check_outputs(page, json_file, report._inputs, force=force)
-    writers: list[tuple[Path | None, Callable[[], str]]] = [
-        (page, report.to_html),
-        (json_file, lambda: json.dumps(report.to_dict(), ensure_ascii=False, indent=2) + "\n"),
-    ]
+    check_outputs(output, json_file, report._inputs, force=force)
     with ExitStack() as drafts:
-        for path, content in writers:
-            if path:
-                draft = drafts.enter_context(atomic_write(path, force=force))
-                draft.write_text(content(), encoding="utf-8", errors="replace")
+        if output:
+            draft = drafts.enter_context(atomic_write(output, force=force))
+            if output.suffix.lower() == _WORKBOOK_SUFFIX:
+                draft.write_bytes(report.to_xlsx())
+            else:
+                draft.write_text(report.to_html(), encoding="utf-8", errors="replace")
+        if json_file:
+            text = json.dumps(report.to_dict(), ensure_ascii=False, indent=2) + "\n"
+            drafts.enter_context(atomic_write(json_file, force=force)).write_text(text, "utf-8", errors="replace")
