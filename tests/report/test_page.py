@@ -3,8 +3,12 @@ from html.parser import HTMLParser
 from string import Formatter
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from baobian.reporting.render import sample
+from baobian.reporting.render.excerpts import excerpt
+from baobian.reporting.render.names import MAX_WIDTH, distinct_names, width
 from baobian.reporting.render.wording import Wording, percent
 
 MARKUP = "</script><img src=x onerror=alert(1)>\"'<!--{{7*7}}"
@@ -75,6 +79,48 @@ def test_controls_do_not_reach_the_terminal(report, table):
 def test_one_input_gives_one_page(report, shop):
     first = report(shop, "--by", "product").page
     assert report(shop, "--by", "product").page == first
+
+
+def test_the_chinese_page_has_no_english_words(report, table):
+    rows = [
+        ["快递很慢" if day % 2 else "很好", f"2026-{month:02}-{day:02}"] for month in (1, 4, 7) for day in range(1, 25)
+    ]
+    done = report(
+        table("评论,日期", rows, "甲.csv"), table("评论,日期", rows, "乙.csv"), "--by", "file", "--period", "quarter"
+    )
+    body = re.sub(r"(?s)<(script|style).*?</\1>|<[^>]*>", " ", done.page)
+    ticks = [tick for chart in done.data["charts"].values() for tick in chart["labels"]]
+    assert "2026年2季度" in ticks
+    assert set(re.findall("[A-Za-z]+", " ".join([body, *ticks]))) <= {"csv", "baobian", "balanced"}
+
+
+def test_long_names_that_differ_late_stay_distinct(report, table):
+    names = [
+        f"{'Quiet inverter air conditioner ' * 3}{size} BTU, {'with remote and kit ' * 3}" for size in (9000, 12000)
+    ]
+    done = report(table("text,product", [["bad", names[0]], ["good", names[1]]] * 20), "--by", "product")
+    sources = sorted({source.split(" · ")[0] for _, _, source, _ in done.data["reviews"]})
+    assert ["12000 BTU" in sources[0], "9000 BTU" in sources[1]] == [True, True]
+    assert sources[1] in done.out
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.sets(st.lists(st.sampled_from(["a" * 30, "空调" * 9, "b", " ", "…"]), max_size=8).map("".join), max_size=8))
+def test_short_names_are_short_and_distinct(names):
+    short = distinct_names(names)
+    assert len(set(short.values())) == len(names)
+    assert all(width(name) <= MAX_WIDTH + len(" (8)") for name in short.values())
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.integers(0, 280), st.integers(1, 20)), max_size=5), st.integers(100, 320))
+def test_an_excerpt_keeps_each_spans_words(starts_and_lengths, limit):
+    text = "".join(map(chr, range(0x4E00, 0x4E00 + 300)))
+    spans = [(start, start + length) for start, length in starts_and_lengths]
+    cut = excerpt(text, spans, limit)
+    assert [cut.text[slice(*span)] for span in cut.spans] == [text[slice(*span)] for span in spans]
+    assert len(cut.text.replace("…", "")) <= limit
+    assert all(piece in text for piece in cut.text.split("…"))
 
 
 def test_the_languages_have_the_same_keys_and_figures():

@@ -60,17 +60,20 @@ function drawCharts(root, charts, open) {
       y: { min: 0, max: step * Math.ceil(top / step), grid: { color: RULE }, border: { display: false }, ticks: { stepSize: step, callback: percent } },
     };
     const interaction = { mode: series.length === 1 ? "index" : "nearest", intersect: false };
-    return { type: "line", datasets, options: { scales, interaction }, legend: legend(series.length > 1), plugins: [shading(gaps)] };
+    return { type: "line", datasets, options: { scales, interaction }, legend: legend(series.length > 1), plugins: [hatching(gaps)] };
   }
 
-  /** Shades the periods that have no reviews, and says how many they are where there is room. */
-  function shading(gaps) {
+  /** Hatches the periods that have no reviews, and says how many they are where there is room. */
+  function hatching(gaps) {
+    const hatch = Object.assign(document.createElement("canvas"), { width: 7, height: 7 });
+    const pen = Object.assign(hatch.getContext("2d"), { strokeStyle: RULE });
+    pen.stroke(new Path2D("M0 7L7 0"));
     function beforeDatasetsDraw({ ctx, chartArea: { top, height }, scales: { x } }) {
       ctx.save();
       Object.assign(ctx, { font: `12px ${style.fontFamily}`, textAlign: "center" });
       for (const { before, after, words } of gaps) {
         const [left, right] = [before + 0.5, after - 0.5].map((value) => x.getPixelForDecimal((value + 0.5) / x.getLabels().length));
-        ctx.fillStyle = `${RULE}99`;
+        ctx.fillStyle = ctx.createPattern(hatch, "repeat");
         ctx.fillRect(left, top, right - left, height);
         ctx.fillStyle = Chart.defaults.color;
         if (words.some((line) => ctx.measureText(line).width > right - left)) continue;

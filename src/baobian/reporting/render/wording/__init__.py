@@ -55,7 +55,7 @@ class Wording(Formatter):
     @classmethod
     def of(cls, summary: Summary) -> Self:
         """In the summary's language, and able to tell its groups and files apart."""
-        names = [*(group.name for group in summary.groups), summary.against and summary.against.name]
+        names = [*(group.name for group in summary.groups), summary.against.name if summary.against else None]
         return cls(summary.language, filter(None, [*names, *summary.rows.export.files]))
 
     def __call__(self, key: str, /, **values: object) -> str:

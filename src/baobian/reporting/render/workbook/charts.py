@@ -67,7 +67,8 @@ def add_chart(
 
 def _look(chart: Chart, colour: str | Sequence[str]) -> dict[str, Any]:
     if chart.kind == "ring":
-        return {"points": [{"fill": {"color": each}, "border": {"color": "#ffffff"}} for each in colour]}
+        points = [{"fill": {"color": each}, "border": {"color": "#ffffff"}} for each in colour]
+        return {"points": points, "data_labels": {"percentage": True, "font": {"color": "#ffffff", "bold": True}}}
     paint = {"color": colour}
     if chart.kind == "lines":
         return {"line": paint | {"width": 2}, "marker": {"type": "circle", "size": 5, "fill": paint, "border": paint}}

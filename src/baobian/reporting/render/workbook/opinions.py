@@ -25,7 +25,7 @@ class _Opinion(NamedTuple):
     review: int
 
 
-def opinions(summary: Summary, say: Wording) -> Iterator[Sheet]:
+def opinion_sheets(summary: Summary, say: Wording) -> Iterator[Sheet]:
     """In the file's order. Those that one sheet has no room for go on to the next."""
     mentions = summary.rows.mentions
     order = np.lexsort((mentions.start, mentions.review))

@@ -83,8 +83,9 @@ class _SheetWriter:
         if not sheet.title:
             cells.freeze_panes(1, 0)
             cells.autofilter(0, 0, self._row - 1, len(sheet.columns) - 1)
-        self._row += 1
+        self._row += bool(sheet.notes)
         self._sentences(sheet.notes, "note")
+        cells.print_area(0, 0, self._row - 1, len(sheet.columns) - 1)  # or a long last cell would shrink the page
 
     def _heading(self) -> None:
         self._cells.hide_gridlines(2)
@@ -130,7 +131,7 @@ class _SheetWriter:
 
     def _fit(self, texts: Iterable[tuple[str, float]]) -> None:
         """Make the row as high as its texts need in their widths. Excel does not do that for merged cells."""
-        lines = max((math.ceil(1.1 * width(text) / room) for text, room in texts), default=1)
+        lines = max((math.ceil(width(text) / room) for text, room in texts), default=1)
         self._cells.set_row(self._row, _LINE_HEIGHT * max(1, lines) + _PADDING)
 
 
