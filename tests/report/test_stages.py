@@ -15,10 +15,10 @@ import baobian
 from baobian.reporting import storage
 from baobian.reporting.aggregate import aggregate
 from baobian.reporting.annotate import annotate
-from baobian.reporting.annotated import Topic
 from baobian.reporting.read import ExportOptions, read_export
 from baobian.reporting.render.tags import Tags
 from baobian.reviews import LabelSet
+from baobian.themes import Theme
 
 
 @pytest.fixture
@@ -129,7 +129,7 @@ def test_no_rows_give_an_empty_report(rows):
 
 def test_any_topics_get_trends_and_a_review_counts_once_for_each(rows):
     twice = rows.mentions.take(np.arange(len(rows.mentions)).repeat(2))
-    merged = replace(rows, topics=(Topic("all", {"en": "Everything"}),), mentions=replace(twice, topic=twice.topic * 0))
+    merged = replace(rows, topics=(Theme("all", {"en": "Everything"}),), mentions=replace(twice, topic=twice.topic * 0))
     summary = aggregate(merged)
     assert [(topic.name, topic.reviews.count) for topic in summary.complaints] == [("Everything", 100)]
     assert list(summary.trend.rising) == ["all"]

@@ -90,7 +90,7 @@ def test_a_complaint_is_counted_once_and_only_if_sure(report, table):
     assert report(table("text", texts)).counted("complaints") == {"delivery": 1, "price": 1}
 
 
-def test_quotes_are_real_and_their_deciding_words_are_marked(report, shop, analyzer):
+def test_quotes_are_real_and_their_judging_words_are_marked(report, shop):
     done = report(shop)
     lines = shop.read_text(encoding="utf-8").splitlines()
     for topic, word in zip(done.figures["complaints"], ["bad", "slow"], strict=True):
@@ -98,25 +98,11 @@ def test_quotes_are_real_and_their_deciding_words_are_marked(report, shop, analy
         assert quote["text"] in lines[quote["row"] - 1]
         assert [quote["text"][start:end] for start, end in quote["marks"]] == [word]
     assert "<mark>slow</mark>" in done.page
-    assert len(analyzer.explained) == 3
 
 
-def test_a_long_passage_is_not_explained(report, table, analyzer):
+def test_a_long_quote_is_cut(report, table):
     done = report(table("text", ["bad " + "words and " * 500]))
     assert len(done.figures["unexplained"]["quotes"][0]["text"]) < 400
-    assert analyzer.explained == []
-
-
-def test_phrases_judge_and_keep_their_negation(report, table):
-    texts = [
-        "快递太慢了",
-        "这家快递太慢",
-        "快递太慢，唉",
-        "快递很差",
-        "it was not slow delivery",
-        "never a slow delivery",
-    ]
-    assert report(table("text", texts)).figures["complaints"][0]["phrases"] == [{"text": "快递太慢", "count": 3}]
 
 
 def test_the_language_follows_the_reviews_unless_it_is_named(report, table):

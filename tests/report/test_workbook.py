@@ -89,9 +89,9 @@ def test_a_pivot_of_the_opinions_gives_the_reports_counts(make, table):
     sheet = opened(report)["Opinions"]
     found, pivot = records(sheet, "File"), Counter()
     assert [(row["Row"], row["Words"], row["Opinion"]) for row in found] == [
-        (2, "The delivery was slow", "Complaint"),
-        (2, "The price is good", "Praise"),
-        (3, "The price is bad", "Praise"),  # as corrected
+        (2, "slow", "Complaint"),
+        (2, "good", "Praise"),
+        (3, "bad", "Praise"),  # as corrected
     ]
     for row in found:
         pivot[row["Opinion"], row["Theme"]] += row["Counted"]
@@ -143,9 +143,9 @@ def test_a_comparison_and_a_gap_in_time(make, table):
 
 
 def test_opinions_go_on_to_a_further_sheet(make, shop, monkeypatch):
-    monkeypatch.setattr(opinions, "MAX_ROWS", 201)
+    monkeypatch.setattr(opinions, "MAX_ROWS", 401)
     book = opened(make(shop))
-    assert [len(records(book[name], "File")) for name in ("Opinions", "Opinions 2")] == [200, 160]
+    assert [len(records(book[name], "File")) for name in ("Opinions", "Opinions 2")] == [400, 220]
 
 
 def test_nothing_scored_and_a_model_with_no_negative_label(make, table, shop, analyzer):

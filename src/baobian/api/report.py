@@ -3,7 +3,6 @@
 import datetime
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -12,7 +11,7 @@ from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, quoted
 from baobian.progress import Progress
 from baobian.reporting.aggregate import aggregate
-from baobian.reporting.annotate import annotate, mark_quotes
+from baobian.reporting.annotate import annotate
 from baobian.reporting.periods import UNITS, Unit, lay_out
 from baobian.reporting.read import ExportOptions, read_export, read_rival
 from baobian.reporting.render.report import Report, check_outputs, write_report
@@ -129,7 +128,6 @@ def report(
 
     used = selection.ours if selection.theirs is None else selection.ours | selection.theirs
     rows, selection = annotate(export.take(used), analyzer, aspect_set=aspect_set, progress=progress), selection[used]
-    rows = replace(rows, marks=mark_quotes(rows.take(selection.ours), analyzer, lang).marks)
     summary = aggregate(rows, selection, by=by, period=period, language=lang, keep_contacts=keep_contacts)
     result = Report(summary, None if model is analyzer else Path(str(model)).name or str(model), inputs)
     write_report(result, output_file, json_file, force=force)

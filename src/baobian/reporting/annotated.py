@@ -1,12 +1,13 @@
 """What the model says: the value that annotating hands to aggregating. It can be stored, corrected and filtered."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from baobian.errors import BaobianError
 from baobian.formatting import listed, quoted
@@ -14,6 +15,11 @@ from baobian.reporting.columnar import NONE, Categorical, Floats, Integers, Mask
 from baobian.reporting.export import LEFT_OUT, Export
 from baobian.tables.labels import LabelSet, side
 from baobian.tables.spellings import LEVELS, label_key
+from baobian.themes import Opinions, Themes, find_issues
+from baobian.themes.matching import claim
+from baobian.themes.theme import counted_as, index_of
+
+_MAX_TERM_DISTANCE = 60  # characters, for a term to be shown with the words that judge it
 
 
 class Side(IntEnum):
@@ -51,37 +57,27 @@ class Labels:
         return np.where(indices < 0, Side.NEUTRAL, np.array(list(self.sides.values()))[indices.clip(0)]).astype(np.int8)
 
 
-@dataclass(frozen=True, slots=True)
-class Topic:
-    """Something that reviews judge.
-
-    Attributes:
-        names: What to call it, by language. Without one, it goes by its key.
-        phrases: How people put it, on each side.
-    """
-
-    key: str
-    names: dict[str, str] = field(default_factory=dict)
-    phrases: dict[Side, tuple[str, ...]] = field(default_factory=dict)
-
-    def name(self, language: str) -> str:
-        return self.names.get(language, self.key)
-
-
 @dataclass(frozen=True, eq=False)
 class Mentions:
-    """Which review has which topic, on which side, at which span. Every array has one item for each mention.
+    """The opinions of the reviews, but for those about another product. Every array has one item for each.
 
     Attributes:
+        id: An index into the annotated rows' `opinions`, which hold the vectors. It survives filtering.
         review: An index into the annotated rows.
         topic: An index into their `topics`, or `NONE`. A review may mention a topic several times, and counts once.
-        start: With `end`, the words of the review that judge it.
-        term_start: With `term_end`, the words that name it; `NONE` where it is only implied.
-        phrases: Bit n is set if the words hold the nth of the topic's phrases on that side.
+        issue: An index into their `issues`, or `NONE`.
+        start: With `end`, the words of the review that judge.
+        term_start: With `term_end`, what they judge; `NONE` where it is only implied.
+        harm: The probability that it tells of harm to a person.
+        found: With `found_issue`, its topic and issue before any theme was merged, hidden or added.
+        pinned: The user, or the user's aspect set, chose `found`.
+        corrected: The user chose `side`.
     """
 
+    id: Integers
     review: Integers
     topic: Integers
+    issue: Integers
     side: Integers
     start: Integers
     end: Integers
@@ -89,7 +85,36 @@ class Mentions:
     term_end: Integers
     confidence: Floats
     uncertain: Mask
-    phrases: Integers
+    harm: Floats
+    found: Integers
+    found_issue: Integers
+    pinned: Mask
+    corrected: Mask
+
+    @classmethod
+    def whole(cls, review: Integers, texts: Iterable[str], side: Side) -> Self:
+        """Each of some reviews as one opinion with no topic, which is not among `opinions`."""
+        none, no = np.full(len(review), NONE, np.int32), np.zeros(len(review), bool)
+        return cls(
+            **dict.fromkeys(["id", "topic", "issue", "term_start", "term_end", "found", "found_issue"], none),
+            review=review,
+            side=np.full(len(review), side, np.int8),
+            start=np.zeros(len(review), np.int32),
+            end=np.fromiter(map(len, texts), np.int32),
+            confidence=np.ones(len(review), np.float32),
+            uncertain=no,
+            harm=np.zeros(len(review), np.float32),
+            pinned=no,
+            corrected=no,
+        )
+
+    @property
+    def passages(self) -> tuple[Integers, Integers]:
+        """Where each opinion starts and ends, with its term if that is near."""
+        gap = np.maximum(self.start - self.term_end, self.term_start - self.end)
+        near = (self.term_start != NONE) & (gap <= _MAX_TERM_DISTANCE)
+        start, end = np.minimum(self.start, self.term_start), np.maximum(self.end, self.term_end)
+        return np.where(near, start, self.start), np.where(near, end, self.end)
 
     def __len__(self) -> int:
         return len(self.review)
@@ -112,8 +137,10 @@ class Annotated:
         predicted: An index into the labels, or `NONE` where the model gave no verdict.
         probabilities: (reviews, labels); zeros where it gave none.
         flags: The model's flags, joined by commas.
+        topics: The themes, hidden and merged ones too.
+        issues: The names of the themes' issues.
+        opinions: What themes are found from. Filtering leaves it whole.
         priors: The share of each label that the probabilities assume, if it is known.
-        marks: The deciding words of some passages, as spans within them.
     """
 
     export: Export
@@ -123,10 +150,11 @@ class Annotated:
     probabilities: Floats
     flags: Categorical
     chinese: Mask
-    topics: tuple[Topic, ...]
+    topics: Themes
+    issues: tuple[str, ...]
     mentions: Mentions
+    opinions: Opinions
     priors: tuple[float, ...] | None
-    marks: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.export)
@@ -143,15 +171,62 @@ class Annotated:
         topics = (*self.topics, *(topic for topic in later.topics if topic.key not in known))
         indices = {topic.key: index for index, topic in enumerate(topics)}
         renumbered = np.array([*(indices[topic.key] for topic in later.topics), NONE])  # `NONE` indexes the last
+        first_id, added = int(self.id.max(initial=-1)) + 1, later.mentions
         added = replace(
-            later.mentions, review=later.mentions.review + len(self), topic=renumbered[later.mentions.topic]
+            added,
+            id=added.id + len(self.opinions),
+            review=added.review + len(self),
+            topic=renumbered[added.topic],
+            found=renumbered[added.found],
+            issue=_shifted(added.issue, len(self.issues)),
+            found_issue=_shifted(added.found_issue, len(self.issues)),
         )
+        opinions = replace(later.opinions, review=later.opinions.review + self.opinions.review.max(initial=-1) + 1)
         return replace(
-            append_rows(self, replace(later, id=later.id + self.id.max(initial=-1) + 1)),
+            append_rows(self, replace(later, id=later.id + first_id)),
             export=Export.concatenate([self.export, later.export]),
             topics=topics,
+            issues=self.issues + later.issues,
             mentions=append_rows(self.mentions, added),
+            opinions=Opinions.concatenate([self.opinions, opinions]),
         )
+
+    def with_themes(self, edited: Themes) -> Self:
+        """With the user's edits to `topics`, and no model. A theme whose key `edited` lacks stays as it is."""
+        by_key = {theme.key: theme for theme in (*self.topics, *edited)}
+        themes, mentions, issues = tuple(by_key.values()), self.mentions, self.issues
+        found = self.by_opinion(mentions.found, NONE)
+        claimed = claim(self.opinions, themes, found, self.by_opinion(~mentions.pinned, False))
+        moved = claimed != found
+        added, issue = find_issues(self.opinions, np.where(moved, claimed, NONE), np.unique(claimed[moved]).tolist())
+        issues = issues[: mentions.found_issue.max(initial=NONE) + 1]
+        issue = np.where(moved[mentions.id], _shifted(issue, len(issues))[mentions.id], mentions.found_issue)
+        mentions = replace(mentions, topic=counted_as(themes)[claimed[mentions.id]], issue=issue)
+        return replace(self, topics=themes, issues=issues + added, mentions=mentions)
+
+    def moved(self, keys: Mapping[int, str | None]) -> Self:
+        """With the mentions of those ids under the themes of those keys, whatever is edited later. None is no theme."""
+        ids, mentions = np.array(list(keys), np.int64), self.mentions
+        if not (held := np.isin(ids, mentions.id)).all():
+            raise BaobianError(f"There is no opinion {ids[~held][0]}.\nMove the opinions before you filter them.")
+        found = self.by_opinion(mentions.found, NONE)
+        found[ids] = [NONE if key is None else index_of(self.topics, key) for key in keys.values()]
+        found, chosen = found[mentions.id], np.isin(mentions.id, ids)
+        mentions = replace(
+            mentions,
+            found=found,
+            topic=np.where(chosen, counted_as(self.topics)[found], mentions.topic),
+            issue=np.where(chosen, NONE, mentions.issue),
+            found_issue=np.where(chosen, NONE, mentions.found_issue),
+            pinned=mentions.pinned | chosen,
+        )
+        return replace(self, mentions=mentions)
+
+    def by_opinion(self, column: NDArray[Any], missing: int) -> NDArray[Any]:
+        """A column of `mentions` with an item for each of `opinions`: `missing` for those that are filtered out."""
+        spread = np.full(len(self.opinions), missing, column.dtype)
+        spread[self.mentions.id] = column
+        return spread
 
     def corrected(self, verdicts: Mapping[int, str | None]) -> Self:
         """With the user's own label for the reviews of those ids. None gives a review back to the model."""
@@ -201,7 +276,7 @@ class Annotated:
         side = np.where(found.side == predicted, verdict, found.side)
         # A passage can go against its review, as "but it came late" does, if the model is sure of it.
         side = np.where(found.uncertain & (side != verdict), Side.NEUTRAL, side)
-        return replace(found, side=side, phrases=np.where(side == found.side, found.phrases, 0))
+        return replace(found, side=np.where(found.corrected, found.side, side))
 
     @cached_property
     def counted_indices(self) -> Integers:
@@ -239,5 +314,9 @@ class Annotated:
         return flagged
 
     def passages(self, mentions: Mentions) -> list[str]:
-        spans = zip(self.export.text[mentions.review], mentions.start.tolist(), mentions.end.tolist(), strict=True)
+        spans = zip(self.export.text[mentions.review], *(each.tolist() for each in mentions.passages), strict=True)
         return [text[start:end] for text, start, end in spans]
+
+
+def _shifted(indices: Integers, offset: int) -> Integers:
+    return np.where(indices == NONE, NONE, indices + offset)

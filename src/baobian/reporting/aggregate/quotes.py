@@ -1,15 +1,16 @@
-"""Real words from the reviews, with the ones that decided the verdict marked."""
+"""Real words from the reviews, with the ones that judge marked."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from baobian.reporting.annotated import Annotated, Mentions
-from baobian.reporting.columnar import strings
+from baobian.reporting.columnar import NONE, strings
 from baobian.reporting.contacts import Shown
 
-MAX_PASSAGE_BYTES = 100  # in UTF-8, where a Chinese character says about as much as three letters
+_MAX_PASSAGE_BYTES = 100  # in UTF-8, where a Chinese character says about as much as three letters
 _MIN_PASSAGE_BYTES = 9
 _CONTEXT_BYTES = 45  # on either side: fifteen Chinese characters, or about eight English words
 _MAX_QUOTED_LENGTH = 240
@@ -18,7 +19,7 @@ _CUT_WORD_AT_START, _CUT_WORD_AT_END = re.compile(r"^[A-Za-z']*[^\w•]*"), re.c
 
 @dataclass(frozen=True, slots=True)
 class Quote:
-    """An excerpt of a review. `passage` is the part of `text` on the topic, and `marks` are its deciding words."""
+    """An excerpt of a review. `passage` is the part of `text` on the topic, and `marks` are the words that judge."""
 
     file: str
     sheet: str | None
@@ -38,33 +39,37 @@ class Quoter:
         self._in_language = rows.chinese == (language == "zh")
         self._unused = np.ones(len(rows), bool)
 
-    def choose(self, mentions: Mentions, most: int) -> list[Quote]:
-        """Clear, short, in the reader's language, and between them showing the typical phrases."""
+    def choose(self, mentions: Mentions, most: int, issues: Sequence[int] = ()) -> list[Quote]:
+        """Clear, short, in the reader's language, and between them showing the `issues`, in their order."""
         rows, review = self._rows, mentions.review
         passages = strings(rows.passages(mentions))
         sizes = np.array([len(passage.encode()) for passage in passages])
         agreeing = ~rows.stars_disagree[review] & (rows.side[review] == mentions.side)
-        readable = (sizes >= _MIN_PASSAGE_BYTES) & (sizes <= MAX_PASSAGE_BYTES)
+        readable = (sizes >= _MIN_PASSAGE_BYTES) & (sizes <= _MAX_PASSAGE_BYTES)
         # Each criterion outweighs all that follow it.
         merit = 32 * agreeing + 8 * readable + 4 * self._in_language[review]
         merit = merit + mentions.confidence * rows.confidence[review]
-        unshown, left = mentions.phrases, np.ones(len(mentions), bool)
+        unshown, left = np.zeros(len(mentions)), np.ones(len(mentions), bool)
+        for rank, issue in enumerate(issues):
+            unshown[mentions.issue == issue] = 1 + 2 / (1 + rank)
         quotes: list[Quote] = []
         while left.any() and len(quotes) < most:
-            best = np.where(left, merit + 16 * self._unused[review] + 2 * (unshown > 0), -1).argmax()
-            quotes.append(self._quote(int(review[best]), int(mentions.start[best]), passages[best]))
+            best = np.where(left, merit + 16 * self._unused[review] + unshown, -1).argmax()
+            quotes.append(self._quote(mentions.take(np.array([best]))))
             self._unused &= rows.export.text != rows.export.text[review[[best]]]
-            unshown = unshown & ~mentions.phrases[best]
+            unshown[mentions.issue == mentions.issue[best]] = 0
             left &= passages != passages[[best]]
         return quotes
 
-    def _quote(self, review: int, start: int, passage: str) -> Quote:
-        export = self._rows.export
-        text, end = self._shown.text(review), start + min(len(passage), _MAX_QUOTED_LENGTH)
+    def _quote(self, mention: Mentions) -> Quote:
+        export, review = self._rows.export, int(mention.review[0])
+        start, end = (int(each[0]) for each in mention.passages)
+        text, end = self._shown.text(review), min(end, start + _MAX_QUOTED_LENGTH)
         before, after = (
             _shortened(text[:start].lstrip(), keep_end=True),
             _shortened(text[end:].rstrip(), keep_end=False),
         )
+        left, right = (len(before) + min(int(edge[0]), end) - start for edge in (mention.start, mention.end))
         file, sheet, _ = export.origins[export.origin[review]]
         return Quote(
             file=file,
@@ -74,7 +79,7 @@ class Quoter:
             date=export.iso_date(review),
             text=before + text[start:end] + after,
             passage=(len(before), len(before) + end - start),
-            marks=[(len(before) + left, len(before) + right) for left, right in self._rows.marks.get(passage, [])],
+            marks=[] if mention.id[0] == NONE else [(left, right)],
         )
 
 

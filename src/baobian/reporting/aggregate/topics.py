@@ -1,5 +1,6 @@
 """Complaints and praise, ranked by how many reviews hold them."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from baobian.reporting.aggregate.quotes import Quote, Quoter
 from baobian.reporting.annotated import Annotated, Mentions, Side
-from baobian.reporting.columnar import NONE
+from baobian.reporting.columnar import NONE, append_rows
 from baobian.reporting.contacts import Shown
 from baobian.reporting.statistics import Share
 
@@ -19,7 +20,9 @@ class Detail(NamedTuple):
     quotes: int
 
 
-DETAIL = {Side.NEGATIVE: Detail(6, 3), Side.POSITIVE: Detail(4, 2), Side.NEUTRAL: Detail(6, 2)}
+DETAIL = {Side.NEGATIVE: Detail(8, 3), Side.POSITIVE: Detail(4, 2), Side.NEUTRAL: Detail(6, 2)}
+_MAX_ISSUES = 6
+_MAX_PHRASES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,17 +34,35 @@ class Phrase:
 
 
 @dataclass(frozen=True, slots=True)
+class Issue:
+    """One specific thing that is said of a topic, and the share of the scored reviews that say it.
+
+    Attributes:
+        index: Its index into the annotated rows' issues.
+        mentions: One for each of those reviews.
+    """
+
+    name: str
+    reviews: Share
+    index: int = field(repr=False)
+    mentions: Mentions = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
 class TopicSummary:
     """A topic on one side, and the share of the scored reviews that take that side of it.
 
     Attributes:
         aspect: The topic's key.
+        new: The earlier themes, from a file or a project, did not have it.
         index: Its index into the annotated rows' topics.
     """
 
     aspect: str
     name: str
     reviews: Share
+    new: bool
+    issues: list[Issue]
     phrases: list[Phrase]
     quotes: list[Quote]
     index: int = field(repr=False)
@@ -72,46 +93,47 @@ def summarise_topics(rows: Annotated, language: str, shown: Shown) -> Topics:
         summaries = []
         for rank, index in enumerate(ranked_topics(rows, side)):
             topic, mentions = rows.topics[index], rows.counted.of(index, side)
-            phrases, quotes = [], []
+            issues, phrases, quotes = _issues(rows, index, side, scored), [], []
             if rank < DETAIL[side].topics:
-                phrases = _phrases(topic.phrases.get(side, ()), mentions, shown)
-                quotes = quoter.choose(mentions, DETAIL[side].quotes)
-            share = Share.of(len(mentions), scored)
-            summaries.append(TopicSummary(topic.key, topic.name(language), share, phrases, quotes, index))
+                phrases = _phrases(rows, mentions)
+                quotes = quoter.choose(mentions, DETAIL[side].quotes, [issue.index for issue in issues])
+            name, share = topic.name(language), Share.of(len(mentions), scored)
+            summaries.append(TopicSummary(topic.key, name, share, topic.new, issues, phrases, quotes, index))
         return summaries
 
     complaints, whole_reviews = ranked(Side.NEGATIVE), _unexplained(rows)
     quotes = quoter.choose(whole_reviews, DETAIL[Side.NEGATIVE].quotes)
-    unexplained = TopicSummary("", "", Share.of(len(whole_reviews), scored), [], quotes, NONE)
+    unexplained = TopicSummary("", "", Share.of(len(whole_reviews), scored), False, [], [], quotes, NONE)
     subjects = [] if rows.labels.has_negative else ranked(Side.NEUTRAL)
     return Topics(complaints, unexplained, ranked(Side.POSITIVE), subjects)
 
 
-def quoted_passages(rows: Annotated, language: str | None) -> list[str]:
-    """The passages that a report of these rows quotes."""
-    found = summarise_topics(rows, language or rows.language, Shown(rows.export, keep_contacts=True))
-    topics = [*found.complaints, found.unexplained, *found.praise, *found.subjects]
-    return [quote.text[slice(*quote.passage)] for topic in topics for quote in topic.quotes]
+def _issues(rows: Annotated, topic: int, side: Side, scored: int) -> list[Issue]:
+    """Those that several reviews raise, the commonest first."""
+    mentions = rows.judged.of(topic, side)
+    # An issue's name takes a side, which a corrected verdict may have reversed.
+    mentions = mentions.take((mentions.issue != NONE) & (rows.opinions.side[mentions.id] == side))
+    mentions = mentions.take(rows.scored[mentions.review])
+    mentions = mentions.take(np.unique(mentions.issue * np.int64(len(rows)) + mentions.review, return_index=True)[1])
+    counts = np.bincount(mentions.issue)
+    ranked = sorted(np.flatnonzero(counts > 1).tolist(), key=lambda issue: (-counts[issue], rows.issues[issue]))
+    return [
+        Issue(rows.issues[issue], Share.of(counts[issue], scored), issue, mentions.take(mentions.issue == issue))
+        for issue in ranked[:_MAX_ISSUES]
+    ]
 
 
-def _phrases(texts: tuple[str, ...], mentions: Mentions, shown: Shown) -> list[Phrase]:
-    phrases = [Phrase(text, int((mentions.phrases >> bit & 1).sum())) for bit, text in enumerate(texts)]
-    return sorted((it for it in phrases if it.count > 1 and shown.allows(it.text)), key=lambda phrase: -phrase.count)
+def _phrases(rows: Annotated, mentions: Mentions) -> list[Phrase]:
+    """The very words that several reviews use."""
+    counts = Counter(phrase.lower() for phrase in rows.opinions.phrase[mentions.id])
+    shared = sorted((-count, text) for text, count in counts.items() if count > 1)
+    return [Phrase(text, -count) for count, text in shared[:_MAX_PHRASES]]
 
 
 def _unexplained(rows: Annotated) -> Mentions:
-    """Each such review as one mention of nothing. Their quotes show what the topics lack."""
-    review = np.flatnonzero(rows.unexplained)
-    zeros = np.zeros(len(review), np.int64)
-    return Mentions(
-        review=review,
-        topic=zeros + NONE,
-        side=zeros + Side.NEGATIVE,
-        start=zeros,
-        end=np.array([len(text) for text in rows.export.text[review]], np.int64),
-        term_start=zeros + NONE,
-        term_end=zeros + NONE,
-        confidence=zeros + 1.0,
-        uncertain=zeros.astype(bool),
-        phrases=zeros,
-    )
+    """One mention for each such review: its surest complaint, or else all of it. Quotes show what the topics lack."""
+    stray = rows.judged.take(rows.unexplained[rows.judged.review] & (rows.judged.side == Side.NEGATIVE))
+    stray = stray.take(np.argsort(-stray.confidence * rows.opinions.subject[stray.id], kind="stable"))
+    stray = stray.take(np.unique(stray.review, return_index=True)[1])
+    silent = np.setdiff1d(np.flatnonzero(rows.unexplained), stray.review)
+    return append_rows(stray, Mentions.whole(silent, rows.export.text[silent], Side.NEGATIVE))

@@ -112,12 +112,12 @@ def listed_reviews(summary: Summary, reviews: Integers, tags: Tags, say: Wording
 def _passages(summary: Summary, reviews: Integers, tags: Tags) -> dict[int, dict[str, Span]]:
     """Each review's spans by tag. Complaints come first, and one that has no topic is among them."""
     rows = summary.rows
-    stray = rows.mentions.of(NONE, Side.NEGATIVE)
+    stray = rows.judged.of(NONE, Side.NEGATIVE)
     complaints = rows.counted.side == Side.NEGATIVE
     passages: dict[int, dict[str, Span]] = {review: {} for review in reviews.tolist()}
     for mentions in (rows.counted.take(complaints), stray, rows.counted.take(~complaints)):
         own = mentions.take(np.isin(mentions.review, reviews))
-        columns = own.review, own.topic, own.side, own.start, own.end
+        columns = own.review, own.topic, own.side, *own.passages
         for review, topic, side, start, end in zip(*(column.tolist() for column in columns), strict=True):
             if tag := "unexplained" if topic == NONE else tags.topic(rows.topics[topic].key, side):
                 passages[review].setdefault(tag, (start, end))

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from baobian.reporting.aggregate import Summary
+from baobian.reporting.aggregate.topics import Issue
 from baobian.reporting.annotated import Side
 from baobian.reporting.columnar import Mask
 
@@ -21,6 +22,7 @@ class Tags:
         self._summary = summary
         topics = {Side.NEGATIVE: summary.complaints, Side.POSITIVE: summary.praise, Side.NEUTRAL: summary.subjects}
         self._topics = {(side, topic.aspect): f"{_SIDES[side]}{topic.index}" for side in Side for topic in topics[side]}
+        self._issues = [issue for side in Side for topic in topics[side] for issue in topic.issues]
         self._first_rows = [int(np.argmax(summary.group == index)) for index in range(len(summary.groups))]
         self._starts = [period.start for period in summary.trend.periods] if summary.trend else []
 
@@ -29,6 +31,10 @@ class Tags:
 
     def topic(self, key: str, side: int = Side.NEGATIVE) -> str:
         return self._topics.get((Side(side), key), "")
+
+    @staticmethod
+    def issue(issue: Issue) -> str:
+        return f"issue{issue.index}"
 
     def group(self, index: int) -> str:
         return f"group{self._first_rows[index]}"
@@ -72,5 +78,8 @@ class Tags:
         for (side, key), tag in self._topics.items():
             masks[tag] = np.zeros(len(rows), bool)
             masks[tag][rows.counted.of(indices[key], side).review] = True
+        for issue in self._issues:
+            masks[self.issue(issue)] = np.zeros(len(rows), bool)
+            masks[self.issue(issue)][issue.mentions.review] = True
         uncertain = rows.scored & rows.flagged().get("uncertain", False)
         return masks | {"uncertain": uncertain, "unexplained": rows.unexplained, "disagree": rows.stars_disagree}

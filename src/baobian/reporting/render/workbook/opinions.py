@@ -73,11 +73,16 @@ def _about_opinion(summary: Summary, say: Wording) -> list[Column]:
         start, end = mentions.term_start[it.mention], mentions.term_end[it.mention]
         return None if start == NONE else text(it.review)[start:end]
 
+    def issue(it: _Opinion) -> str | None:
+        index = mentions.issue[it.mention]
+        return None if NONE in (index, mentions.topic[it.mention]) else rows.issues[index]
+
     def context(it: _Opinion) -> str:
         return excerpt(text(it.review), [span(it)], _MAX_CONTEXT_LENGTH).text
 
     return [
         Column(say("workbook.theme"), "text", lambda it: themes[int(mentions.topic[it.mention])]),
+        Column(say("workbook.issue"), "text", issue),
         Column(say("workbook.side"), "text", lambda it: sides[int(mentions.side[it.mention])]),
         Column(say("workbook.counted"), "count", lambda it: int(counted[it.mention])),
         Column(say("workbook.confidence"), "number", lambda it: round(float(mentions.confidence[it.mention]), 3)),

@@ -60,7 +60,7 @@ def topics(summary: Summary, say: Wording) -> Iterator[Sheet]:
         Column(say("workbook.theme"), "text", lambda topic: topic.name or say("topics.unexplained")),
         count,
         *_share(say, lambda topic: topic.reviews),
-        Column(say("workbook.phrases"), "prose", partial(_phrases, say)),
+        Column(say("workbook.issues"), "prose", partial(_issues, say)),
         Column(say("workbook.quote"), "prose", lambda topic: topic.quotes[0].text if topic.quotes else None),
     ]
     for kind, ranked, rest, colour in [
@@ -203,8 +203,8 @@ def _complaints(summary: Summary, say: Wording) -> list[Column]:
     return [Column(say("groups.reviews"), "count", lambda item: item.counts.scored), *shares]
 
 
-def _phrases(say: Wording, topic: TopicSummary) -> str:
-    return say.joined(say("workbook.phrase", text=phrase.text, n=phrase.count) for phrase in topic.phrases)
+def _issues(say: Wording, topic: TopicSummary) -> str:
+    return say.joined(say("workbook.counted_issue", name=it.name, n=it.reviews.count) for it in topic.issues)
 
 
 def _standing(say: Wording, standing: str | None) -> str:

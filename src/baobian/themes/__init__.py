@@ -1,0 +1,18 @@
+"""Opinions in, named themes out. There is no report here, and the model is only a function that embeds phrases.
+
+opinions    the table that everything here works on
+space       embed: the vectors that are compared, and every threshold on them
+cluster     cluster: average linkage, and assigning to the nearest cluster
+names       name: a theme's name from its terms, or from a built-in aspect
+discovery   those three together: `find_themes`
+issues      the specific complaints or praise within a theme
+theme       a `Theme`, and a user's edits
+matching    themes that are known only by example phrases
+"""
+
+from baobian.themes.discovery import find_themes
+from baobian.themes.issues import find_issues
+from baobian.themes.opinions import Opinions
+from baobian.themes.theme import Theme, Themes, add, hide, merge, rename
+
+__all__ = ["Opinions", "Theme", "Themes", "add", "find_issues", "find_themes", "hide", "merge", "rename"]
