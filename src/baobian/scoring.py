@@ -1,6 +1,6 @@
 """The cells that scoring adds to each row of a table: a verdict, and any further columns."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -13,6 +13,11 @@ from baobian.progress import Progress
 from baobian.reviews import Review, Reviews
 from baobian.tables.cells import Cell
 from baobian.tables.table import Extended, Kind, Row, Table
+from baobian.text.scripts import main_language
+from baobian.themes import Opinions, Themes
+from baobian.themes.matching import match, with_vectors
+from baobian.themes.space import MAX_OTHER, NONE
+from baobian.themes.theme import counted_as
 
 VERDICT_COLUMNS = ("sentiment", "sentiment_confidence", "sentiment_score", "sentiment_flags")
 DECIMALS = 6
@@ -70,6 +75,28 @@ def aspect_columns(aspect_set: AspectSet, analyzer: Analyzer) -> Columns:
             yield [judged[key].prediction.label if key in judged else None for key in aspect_set.keys]
 
     return Columns({f"aspect_{key}": str for key in aspect_set.keys}, fill)
+
+
+def theme_columns(themes: Themes, analyzer: Analyzer) -> Columns:
+    """The themes that a text blames and praises, and in the same order its words on each."""
+    themes = with_vectors(themes, analyzer.reader.embed)
+    counted = counted_as(themes)
+    language = main_language(example for theme in themes for example in theme.examples)  # one name in every row
+
+    def fill(texts: list[str]) -> Iterator[list[Cell]]:
+        readings = enumerate(analyzer.reader.read(texts))
+        findings = [(row, texts[row], each) for row, reading in readings for each in reading.findings]
+        opinions = Opinions.of([each for each in findings if each[2].other <= MAX_OTHER])
+        found = counted[match(opinions, themes)]
+        words: dict[tuple[int, int], dict[str, list[str]]] = defaultdict(dict)
+        for row, side, theme, phrase in zip(opinions.review, opinions.side, found, opinions.phrase, strict=True):
+            if theme != NONE:
+                words[row, side].setdefault(themes[theme].name(language), []).append(phrase)
+        for row in range(len(texts)):
+            sides = words[row, -1], words[row, 1]
+            yield ["; ".join(parts) or None for said in sides for parts in (said, map(" / ".join, said.values()))]
+
+    return Columns(dict.fromkeys(("complaint_themes", "complaint_words", "praise_themes", "praise_words"), str), fill)
 
 
 def emotion_columns(analyzer: Analyzer) -> Columns:

@@ -14,12 +14,13 @@ from baobian.reporting.aggregate import aggregate
 from baobian.reporting.annotate import annotate
 from baobian.reporting.periods import UNITS, Unit, lay_out
 from baobian.reporting.read import ExportOptions, read_export, read_rival
-from baobian.reporting.render.report import Report, check_outputs, write_report
+from baobian.reporting.render.report import Outputs, Report, check_outputs, write_report
 from baobian.reporting.selection import Filter, against_group, against_previous, against_rival, read_bound, select
 from baobian.reviews import Column, LabelMap, LabelSet, TableLike, TableOptions
 from baobian.tables.cells import cell_text
 from baobian.tables.date_spellings import Order
 from baobian.tables.dates import read_day
+from baobian.themes.file import load_themes
 
 __all__ = ["Report", "report"]
 
@@ -37,6 +38,8 @@ def report(
     period: Unit | None = None,
     lang: Literal["en", "zh"] | None = None,
     aspect_set: str | os.PathLike[str] | None = None,
+    themes: str | os.PathLike[str] | None = None,
+    save_themes: str | os.PathLike[str] | None = None,
     keep_duplicates: bool = False,
     keep_contacts: bool = False,
     text: Column | Sequence[Column] | None = None,
@@ -69,7 +72,9 @@ def report(
             "brand=Norvo", or a rival's file or frame. Those reviews are left out of every other figure.
         period: The trend's step. By default it is chosen to fit.
         lang: The report's language. By default it is that of most reviews.
-        aspect_set: A built-in set's name or a TOML file. By default it is chosen to fit.
+        aspect_set: A built-in set's name or a TOML file, whose aspects are themes beside those that are found.
+        themes: A themes file to apply. Themes that it lacks are still found, and are marked as new.
+        save_themes: A .toml file to write the themes to, in which they can be renamed, merged, hidden and added.
         keep_duplicates: Count a review each time that it appears.
         keep_contacts: Show phone numbers, e-mail addresses and the like, which are otherwise masked.
         text: The column of texts, by name or by number from 1, or several to join. By default it is found.
@@ -85,15 +90,16 @@ def report(
         parser: A spaCy pipeline's name or folder, for a model that reads syntax.
         threads: By default, one for each core.
         device: "cpu" or "cuda".
-        force: Replace `output` and `json` if they exist.
+        force: Replace `output`, `json` and `save_themes` if they exist.
         progress: Called with the reviews done and the total. It may raise `Cancelled`, and then nothing is written.
     """
     tables = list(tables) if isinstance(tables, Sequence) and not isinstance(tables, str) else [tables]
     if not tables:
         raise BaobianError("There is no table to report on.\nGive a file's path or a frame.")
-    inputs = [*tables, against, aspect_set]
-    output_file, json_file = (None if path is None else Path(path) for path in (output, json))
-    check_outputs(output_file, json_file, inputs, force=force)
+    inputs = [*tables, against, aspect_set, themes]
+    outputs = Outputs(*(None if path is None else Path(path) for path in (output, json, save_themes)))
+    check_outputs(outputs, inputs, force=force)
+    saved = None if themes is None else load_themes(themes)
     _check_choice("period", period, UNITS)
     _check_choice("lang", lang, ("en", "zh"))
     _check_choice("date_order", date_order, get_args(Order))
@@ -127,10 +133,10 @@ def report(
     lay_out(export.take(selection.ours), period)  # before the slow part, since it can refuse
 
     used = selection.ours if selection.theirs is None else selection.ours | selection.theirs
-    rows, selection = annotate(export.take(used), analyzer, aspect_set=aspect_set, progress=progress), selection[used]
-    summary = aggregate(rows, selection, by=by, period=period, language=lang, keep_contacts=keep_contacts)
+    rows = annotate(export.take(used), analyzer, aspect_set=aspect_set, themes=saved, progress=progress)
+    summary = aggregate(rows, selection[used], by=by, period=period, language=lang, keep_contacts=keep_contacts)
     result = Report(summary, None if model is analyzer else Path(str(model)).name or str(model), inputs)
-    write_report(result, output_file, json_file, force=force)
+    write_report(result, outputs, force=force)
     return result
 
 

@@ -12,9 +12,10 @@ from baobian.errors import BaobianError, Parameter
 from baobian.files import check_not_input
 from baobian.progress import Progress
 from baobian.reviews import Column, TableLike, TableOptions, open_reviews
-from baobian.scoring import ScoreCounts, added_columns, aspect_columns, emotion_columns, score_rows
+from baobian.scoring import ScoreCounts, added_columns, aspect_columns, emotion_columns, score_rows, theme_columns
 from baobian.tables.frames import Frame
 from baobian.tables.writing import check_output, extend_frame, write_table
+from baobian.themes.file import load_themes
 
 FrameT = TypeVar("FrameT", bound=Frame)
 
@@ -29,6 +30,7 @@ class _Options(TypedDict, total=False):
     device: str
     aspects: bool
     aspect_set: str | os.PathLike[str] | None
+    themes: str | os.PathLike[str] | None
     emotion: bool
     prefix: str
     guard_formulas: bool
@@ -53,6 +55,7 @@ def score(
     device: str = "cpu",
     aspects: bool = False,
     aspect_set: str | os.PathLike[str] | None = None,
+    themes: str | os.PathLike[str] | None = None,
     emotion: bool = False,
     prefix: str = "",
     guard_formulas: bool = True,
@@ -73,6 +76,7 @@ def score(
         device: "cpu" or "cuda".
         aspects: Also add a column for each aspect, such as price or delivery.
         aspect_set: A built-in set's name or a TOML file, which implies `aspects`. By default it is chosen to fit.
+        themes: A themes file that `report` saved. It adds the themes that a row blames and praises, and their words.
         emotion: Also add `emotion` and `emotion_confidence`.
         prefix: Text to put before the names of the new columns.
         guard_formulas: In CSV and TSV, put an apostrophe before cells that a spreadsheet would run.
@@ -84,10 +88,11 @@ def score(
         and own columns are as they were.
     """
     if output is not None:
-        check_not_input(Path(output), [aspect_set])
+        check_not_input(Path(output), [aspect_set, themes])
         check_output(Path(output), force=force)
     elif isinstance(table, str | os.PathLike):
         raise BaobianError("A file is scored into another file.\nName it with ", Parameter("output"), ".")
+    saved = None if themes is None else load_themes(themes)
     if isinstance(model, str | os.PathLike):
         model = Analyzer.load(model, parser=parser, threads=threads, device=device)
     reviews = open_reviews(table, TableOptions.of(text=text, sheet=sheet, encoding=encoding))
@@ -95,6 +100,8 @@ def score(
     if aspects or aspect_set is not None:
         texts = (review.text for review in reviews if review.text)
         extra.append(aspect_columns(choose_aspects(texts, aspect_set), model))
+    if saved is not None:
+        extra.append(theme_columns(saved, model))
 
     columns = added_columns(reviews.table, extra, prefix)
     counts = ScoreCounts(Counter(dict.fromkeys(model.labels, 0)))

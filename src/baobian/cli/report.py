@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 from baobian.cli.options import (
     DEFAULT_MODEL,
-    AspectSetOption,
     DeviceOption,
     EncodingOption,
     ForceOption,
@@ -74,7 +73,13 @@ def report(
     ] = False,
     language: Annotated[Language | None, Option("--lang", help="The page's language. Default: the reviews'.")] = None,
     json_file: Annotated[Path | None, Option("--json", metavar="FILE", help="Also write the figures as JSON.")] = None,
-    aspect_set: AspectSetOption = None,
+    themes: Annotated[Path | None, Option(metavar="FILE", help="Apply a themes file, and show what is new.")] = None,
+    save_themes: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the themes as TOML, to rename, merge, hide or add some.")
+    ] = None,
+    aspect_set: Annotated[
+        str | None, Option(metavar="SET", help="A built-in set or a TOML file, whose aspects are themes in any case.")
+    ] = None,
     text: TextOption = None,
     sheet: SheetOption = None,
     encoding: EncodingOption = None,
@@ -100,6 +105,8 @@ def report(
             period=period.value if period else None,
             lang=language.value if language else None,
             aspect_set=aspect_set,
+            themes=themes,
+            save_themes=save_themes,
             keep_duplicates=keep_duplicates,
             keep_contacts=keep_contacts,
             text=text,
@@ -120,7 +127,7 @@ def report(
         )
     for finding in result.findings:
         print(sanitize(finding, len(finding)))
-    log.info("Wrote %s.", " and ".join(str(path) for path in (output, json_file) if path))
+    log.info("Wrote %s.", " and ".join(str(path) for path in (output, json_file, save_themes) if path))
 
 
 def _parse_where(conditions: list[str]) -> dict[str, list[str]]:

@@ -39,6 +39,9 @@ def score(
     device: DeviceOption = "cpu",
     aspects: AspectsOption = False,
     aspect_set: AspectSetOption = None,
+    themes: Annotated[
+        Path | None, Option(metavar="FILE", help="Add each row's themes from a themes file, and their words.")
+    ] = None,
     emotion: EmotionOption = False,
     prefix: Annotated[str, Option(metavar="TEXT", help="Put this before the names of the new columns.")] = "",
     guard_formulas: GuardFormulasOption = True,
@@ -58,6 +61,7 @@ def score(
             device=device,
             aspects=aspects,
             aspect_set=aspect_set,
+            themes=themes,
             emotion=emotion,
             prefix=prefix,
             guard_formulas=guard_formulas,

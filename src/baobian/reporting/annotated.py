@@ -198,7 +198,7 @@ class Annotated:
         found = self.by_opinion(mentions.found, NONE)
         claimed = claim(self.opinions, themes, found, self.by_opinion(~mentions.pinned, False))
         moved = claimed != found
-        added, issue = find_issues(self.opinions, np.where(moved, claimed, NONE), np.unique(claimed[moved]).tolist())
+        added, issue = find_issues(self.opinions, np.where(moved, claimed, NONE))
         issues = issues[: mentions.found_issue.max(initial=NONE) + 1]
         issue = np.where(moved[mentions.id], _shifted(issue, len(issues))[mentions.id], mentions.found_issue)
         mentions = replace(mentions, topic=counted_as(themes)[claimed[mentions.id]], issue=issue)

@@ -9,6 +9,7 @@ import numpy as np
 from baobian.reporting.columnar import Categorical, Days, Integers, Mask, Rows, Strings, take_rows
 
 LEFT_OUT = -2  # in `Export.label`: the user's label for the row is one to leave out
+NO_ASPECT = "none"  # in `Export.aspects`: the cell is blank
 
 
 class Origin(NamedTuple):
@@ -32,6 +33,7 @@ class Export:
         fingerprint: Equal in two copies of one review, and 0 where the file can't tell a copy from a coincidence.
         columns: The columns to group or filter by, under the names that the user gave them.
         headers: What the files call each of those.
+        aspects: The labels in a scored file's aspect columns, by key. Blank where a table lacks the column.
         duplicates: How many rows were left out as copies.
     """
 
@@ -47,6 +49,7 @@ class Export:
     fingerprint: Integers
     columns: dict[str, Categorical]
     headers: dict[str, str]
+    aspects: dict[str, Categorical]
     duplicates: int = 0
 
     def __len__(self) -> int:
@@ -66,7 +69,8 @@ class Export:
 
     def take(self, rows: Rows) -> Self:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
-        return replace(take_rows(self, rows), columns=columns)
+        aspects = {key: column.take(rows) for key, column in self.aspects.items()}
+        return replace(take_rows(self, rows), columns=columns, aspects=aspects)
 
     def without_duplicates(self) -> Self:
         """The first copy of each review."""
@@ -88,12 +92,17 @@ class Export:
         return cls(
             origins=tuple(origin for part in parts for origin in part.origins),
             columns={
-                name: Categorical.of_names([cell for part in parts for cell in part._cells(name)]) for name in headers
+                name: Categorical.of_names([cell for part in parts for cell in part._cells(part.columns, name)])
+                for name in headers
             },
             headers=headers,
+            aspects={
+                key: Categorical.of(cell for part in parts for cell in part._cells(part.aspects, key))
+                for key in dict.fromkeys(key for part in parts for key in part.aspects)
+            },
             duplicates=sum(part.duplicates for part in parts),
             **arrays,
         )
 
-    def _cells(self, column: str) -> list[str]:
-        return self.columns[column].cells() if column in self.columns else [""] * len(self)
+    def _cells(self, columns: dict[str, Categorical], name: str) -> list[str]:
+        return columns[name].cells() if name in columns else [""] * len(self)

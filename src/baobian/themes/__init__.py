@@ -3,11 +3,12 @@
 opinions    the table that everything here works on
 space       embed: the vectors that are compared, and every threshold on them
 cluster     cluster: average linkage, and assigning to the nearest cluster
-names       name: a theme's name from its terms, or from a built-in aspect
+names       name: a theme's name from its reviewers' words (`terms`), or from a built-in aspect (`lending`)
 discovery   those three together: `find_themes`
 issues      the specific complaints or praise within a theme
 theme       a `Theme`, and a user's edits
 matching    themes that are known only by example phrases
+    file        the themes file
 """
 
 from baobian.themes.discovery import find_themes

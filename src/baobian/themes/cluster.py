@@ -51,3 +51,12 @@ def nearest(vectors: Callable[[Indices], Vectors], indices: Indices, centres: Ve
         similarity = vectors(indices[first : first + _CHUNK]) @ centres.T
         found[first : first + _CHUNK] = np.where(similarity.max(axis=1) >= threshold, similarity.argmax(axis=1), NONE)
     return found
+
+
+def representatives(vectors: Vectors, most: int) -> list[int]:
+    """A few vectors that between them are near all, the most central first: greedy facility location."""
+    similarity, covered, chosen = vectors @ vectors.T, np.zeros(len(vectors), np.float32), list[int]()
+    while len(chosen) < most and (gains := (similarity - covered).clip(min=0).sum(axis=1)).max(initial=0) > 0.01:
+        chosen.append(int(gains.argmax()))
+        covered = np.maximum(covered, similarity[chosen[-1]])
+    return chosen

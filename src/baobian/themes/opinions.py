@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from baobian.model.heads import TOPIC_WIDTH, WORDING_WIDTH
 from baobian.opinions.opinion import Finding, Opinion
 from baobian.text.scripts import is_chinese
-from baobian.themes.space import pack
+from baobian.themes.space import Vectors, pack, unit
 
 Indices: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -20,6 +21,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 SIDES = {"negative": -1, "neutral": 0, "positive": 1}
 
 _MAX_GAP = 16  # UTF-8 bytes between a term and its judging words, for the two to read as one phrase
+_MAX_QUOTABLE = 70  # UTF-8 bytes
 _CLAUSE_END = re.compile(r"[，。！？；,.!?;\n]")
 
 
@@ -67,6 +69,14 @@ class Opinions:
     def concatenate(cls, parts: Iterable[Self]) -> Self:
         columns = ([getattr(part, field.name) for field in fields(cls)] for part in parts)
         return cls(*map(np.concatenate, zip(*columns, strict=True)))
+
+    @cached_property
+    def quotable(self) -> Mask:
+        """The phrases that can stand for others: short, and with no contact detail blanked out."""
+        return np.fromiter((len(each.encode()) <= _MAX_QUOTABLE and "••" not in each for each in self.phrase), bool)
+
+    def directions(self, indices: Indices) -> Vectors:
+        return unit(self.vectors[indices])
 
     def in_order(self, mask: Mask) -> Indices:
         """The indices that a mask selects. Any first few are a fair sample, and the same in any order of rows."""

@@ -22,6 +22,8 @@ SAME_ISSUE = 0.55  # between two clusters' wordings, for them to be one issue
 LIKE_EXAMPLE = 0.6  # between an opinion and an example phrase
 LIKE_ASPECT = 0.5  # between a theme and the name of a built-in aspect
 
+TERM_PULL = 0.5  # the weight of a term's mean vector in each of its opinions'
+
 _TOPIC_WEIGHT = 0.7
 _SCALE = 127
 

@@ -23,8 +23,7 @@ class Theme:
     Attributes:
         key: What files and figures know it by. Renaming keeps it.
         names: What to call it, by language.
-        terms: What its reviews call it.
-        examples: Some of its opinions, by which it is known again in another export.
+        examples: Some of its terms and opinions, by which it is known again in another export.
         vectors: Those of the examples that draw opinions from other themes, as `space.pack` stores them.
         merge_into: The key of the theme that its opinions count for.
         hidden: Its opinions count for no theme.
@@ -33,9 +32,8 @@ class Theme:
 
     key: str
     names: dict[str, str] = field(default_factory=dict)
-    terms: tuple[str, ...] = ()
     examples: tuple[str, ...] = ()
-    vectors: tuple[bytes, ...] = field(default=(), repr=False)
+    vectors: dict[str, bytes] = field(default_factory=dict, repr=False)
     merge_into: str | None = None
     hidden: bool = False
     new: bool = False
@@ -64,15 +62,15 @@ def merge(themes: Themes, key: str, into: str | None) -> Themes:
 
 
 def add(themes: Themes, name: str, examples: Sequence[str], embed: Embed) -> Themes:
-    """With one more theme at the end, for the opinions that are like the examples or that use its name."""
+    """With one more theme at the end, for the opinions that are like its name or its examples."""
     name = _checked(name)
-    phrases = tuple(dict.fromkeys(filter(None, map(str.strip, examples)))) or (name,)
+    phrases = tuple(dict.fromkeys(filter(None, map(str.strip, [name, *examples]))))
     key = new_key(name, {theme.key for theme in themes})
-    return *themes, Theme(key, dict.fromkeys(LANGUAGES, name), (name,), phrases, embedded(phrases, embed))
+    return *themes, Theme(key, dict.fromkeys(LANGUAGES, name), phrases, embedded(phrases, embed))
 
 
-def embedded(phrases: Sequence[str], embed: Embed) -> tuple[bytes, ...]:
-    return tuple(vector.tobytes() for vector in pack(embed(phrases))) if phrases else ()
+def embedded(phrases: Sequence[str], embed: Embed) -> dict[str, bytes]:
+    return dict(zip(phrases, map(bytes, pack(embed(phrases))), strict=True)) if phrases else {}
 
 
 def counted_as(themes: Themes) -> Indices:

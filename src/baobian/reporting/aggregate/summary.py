@@ -15,6 +15,7 @@ from baobian.reporting.columnar import NONE, Integers, Mask
 from baobian.reporting.contacts import Shown
 from baobian.reporting.periods import Unit, lay_out
 from baobian.reporting.selection import Filter, Selection
+from baobian.reporting.statistics import Share
 
 _MIN_GAP, _MIN_GAP_REVIEWS = 0.02, 5  # between the estimated and the counted negative share, for it to matter
 
@@ -64,6 +65,12 @@ class Summary:
         estimate, counted = self.whole.estimated_negative, self.whole.negative
         gap = abs(estimate.share - (counted.share or 0)) if estimate else 0
         return not counted.small and gap >= _MIN_GAP and gap * counted.total >= _MIN_GAP_REVIEWS
+
+    @property
+    def coverage(self) -> Share:
+        """The negative reviews that complain of a theme, of all the negative ones."""
+        negative = self.whole.negative.count
+        return Share.of(negative - self.unexplained.reviews.count, negative)
 
     def name(self, key: str) -> str:
         return next(topic.name(self.language) for topic in self.rows.topics if topic.key == key)

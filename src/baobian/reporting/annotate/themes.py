@@ -4,18 +4,31 @@ from dataclasses import replace
 
 import numpy as np
 
-from baobian.reporting.annotated import Annotated
+from baobian.reporting.annotated import Annotated, Mentions, Side
 from baobian.reporting.columnar import NONE
-from baobian.themes import find_issues, find_themes
+from baobian.themes import Themes, find_issues, find_themes
+from baobian.themes.matching import adopt
 from baobian.themes.space import Embed
 
 
-def with_found_themes(rows: Annotated, embed: Embed, earlier: Annotated | None) -> Annotated:
-    mentions = rows.mentions
-    free = rows.by_opinion((mentions.found == NONE) & ~mentions.pinned, False)
-    themes, found = find_themes(rows.opinions, embed, rows.topics, rows.by_opinion(mentions.found, NONE), free)
+def with_found_themes(rows: Annotated, embed: Embed, saved: Themes | None, earlier: Themes | None) -> Annotated:
+    """`rows.topics` are kept, and begin with the `earlier` ones. The `saved` ones have the last word."""
+    mentions, opinions = rows.mentions, rows.opinions
+    found, pinned = rows.by_opinion(mentions.found, NONE), rows.by_opinion(mentions.pinned, True)
+    themes, found = find_themes(opinions, embed, rows.topics, found, pinned)
     if earlier is not None:
-        themes = tuple(replace(theme, new=index >= len(earlier.topics)) for index, theme in enumerate(themes))
-    issues, issue = find_issues(rows.opinions, found, np.unique(found[found != NONE]).tolist())
-    mentions = replace(mentions, found=found[mentions.id], found_issue=issue[mentions.id])
+        themes = tuple(replace(theme, new=index >= len(earlier)) for index, theme in enumerate(themes))
+    if saved is not None:
+        kept = [theme.key for theme in rows.topics]
+        themes, found = adopt(saved, opinions, themes, found, embed, kept)
+    issues, issue = find_issues(opinions, found)
+    mentions = _overruled(replace(mentions, found=found[mentions.id], found_issue=issue[mentions.id]), len(themes))
     return replace(rows, topics=themes, issues=issues, mentions=mentions).with_themes(themes)
+
+
+def _overruled(mentions: Mentions, themes: int) -> Mentions:
+    """A corrected cell is all that its review says of that theme."""
+    cells = mentions.review.astype(np.int64) * (themes + 1) + mentions.found
+    overruled = np.isin(cells, cells[mentions.corrected & (mentions.found != NONE)]) & ~mentions.corrected
+    side = np.where(overruled, np.int8(Side.NEUTRAL), mentions.side)
+    return replace(mentions, side=side, corrected=mentions.corrected | overruled)

@@ -2,6 +2,7 @@
 
 import datetime
 import logging
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,8 +12,9 @@ import numpy as np
 
 from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, pluralize, quoted
+from baobian.model.heads import SIDES
 from baobian.reporting.columnar import NONE, Categorical, strings
-from baobian.reporting.export import LEFT_OUT, Export, Origin
+from baobian.reporting.export import LEFT_OUT, NO_ASPECT, Export, Origin
 from baobian.reporting.read.duplicates import fingerprints, identifying_columns
 from baobian.reviews import DEFAULT_OPTIONS, Reviews, TableOptions
 from baobian.tables.cells import Cell, cell_text, matches
@@ -25,6 +27,9 @@ from baobian.tables.stars import read_stars, star_columns
 from baobian.tables.table import Table
 
 log = logging.getLogger(__name__)
+
+_ASPECT_COLUMN = re.compile(r"aspect_(.+)")  # as `score` names it, after any prefix
+_ASPECT_LABELS = LabelSet(SIDES, (-1.0, 0.0, 1.0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +59,10 @@ def read_table(reviews: Reviews, origin: Origin, options: ExportOptions, labels:
     time = _choose(table, options.date, "date", date_columns)
     stars = _choose(table, options.stars, "stars", star_columns)
     identifying = identifying_columns(table)
-    rows = _Rows(reviews, [time, stars, label, *kept.values(), *identifying.values()])
+    scored = {
+        found[1]: index for index, name in enumerate(table.columns) if (found := _ASPECT_COLUMN.search(name.strip()))
+    }
+    rows = _Rows(reviews, [time, stars, label, *kept.values(), *identifying.values(), *scored.values()])
 
     dates: Sequence[Dated | None] = [None] * len(rows)
     ratings, verdicts = [0] * len(rows), [NONE] * len(rows)
@@ -67,6 +75,10 @@ def read_table(reviews: Reviews, origin: Origin, options: ExportOptions, labels:
             origin = origin._replace(star_scale=top)
     if rows and label is not None:
         verdicts = rows.labels(label, options.table.label_map, labels)
+    aspects = {}
+    for key, index in scored.items():
+        with _unless_named(None, f"No corrections from {quoted(table.name(index))}"):
+            aspects[key] = Categorical.of(rows.aspect(index))
     identity = {role: rows.cells[index] for role, index in {**identifying, "time": time}.items() if index is not None}
     columns = {name: list(map(writable, rows.cells[index])) for name, index in kept.items()}
     columns |= {name: [own[name.lower()]] * len(rows) for name in built_in}
@@ -83,6 +95,7 @@ def read_table(reviews: Reviews, origin: Origin, options: ExportOptions, labels:
         fingerprint=fingerprints(rows.texts, identity),
         columns={name: Categorical.of(cells) for name, cells in columns.items()},
         headers={name: writable(table.name(kept[name])) if name in kept else name for name in options.columns},
+        aspects=aspects,
     )
 
 
@@ -132,6 +145,14 @@ class _Rows:
         if targets:
             log.info("Labels from %s: %s. The model judges rows where it is blank.", self._name(index), reading)
         return [targets.get(cell, NONE) for cell in self.cells[index]]
+
+    def aspect(self, index: int) -> list[str]:
+        """A damaged row's cell may have slid, and says nothing."""
+        spellings = Counter({cell: count for cell, count in self._spellings(index).items() if cell.strip()})
+        targets = read_labels(spellings, known=_ASPECT_LABELS).targets if spellings else {}
+        labels = {cell: NO_ASPECT if target is None else SIDES[target] for cell, target in targets.items()}
+        cells = zip(self.cells[index], self.damaged, strict=True)
+        return ["" if damaged else labels.get(cell, NO_ASPECT) for cell, damaged in cells]
 
     def _spellings(self, index: int) -> Counter[str]:
         """A damaged row's cells may have slid, and must not decide how the column is read."""

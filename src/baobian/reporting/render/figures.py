@@ -29,6 +29,7 @@ def figures(summary: Summary, findings: Sequence[Finding]) -> dict[str, Any]:
         "findings": [{"kind": finding.kind, "text": finding.text} for finding in findings],
         "complaints": summary.complaints,
         "unexplained": summary.unexplained,
+        "coverage": summary.coverage,
         "praise": summary.praise,
         "subjects": summary.subjects,
         "against": summary.against,

@@ -17,6 +17,7 @@ from baobian.reporting.statistics import SMALL, Share
 _MAX_NAMED = 3
 _MAX_OF_A_KIND = 2
 _DOUBTFUL_SHARE = 1 / 3
+_LOW_COVERAGE = 0.7
 _TONES = {"worse": "bad", "new": "bad", "better": "good"}
 
 
@@ -113,6 +114,9 @@ class _Writer:
             yield self._finding("no_subject", "plain", "unexplained", unexplained, n=unexplained)
         elif not summary.complaints:
             yield self._finding("no_complaint", "good")
+        elif (coverage := summary.coverage).total >= SMALL and coverage.count < _LOW_COVERAGE * coverage.total:
+            yield self._finding("low_coverage", "plain", "unexplained", unexplained, covered=coverage, n=unexplained)
+        yield from self.topics("new_themes", "bad", [it for it in summary.complaints if it.new], Side.NEGATIVE)
 
     def praise(self) -> Iterator[Finding]:
         """What draws more complaints than praise is no strength."""

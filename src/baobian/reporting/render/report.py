@@ -5,8 +5,9 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from baobian.errors import BaobianError
 from baobian.files import atomic_write, check_free, check_not_input, same_file
@@ -16,9 +17,18 @@ from baobian.reporting.render.findings import find_findings
 from baobian.reporting.render.page import render_page
 from baobian.reporting.render.wording import Wording
 from baobian.reporting.render.workbook import render_workbook
+from baobian.themes.file import dump_themes
 
 _WORKBOOK_SUFFIX = ".xlsx"
 _SUFFIXES = (".html", ".htm", _WORKBOOK_SUFFIX)
+
+
+class Outputs(NamedTuple):
+    """The files to write. `report` is the page or the workbook."""
+
+    report: Path | None = None
+    json: Path | None = None
+    themes: Path | None = None
 
 
 class Report:
@@ -48,14 +58,15 @@ class Report:
         return render_workbook(self._summary, self._findings, self._say, self._model)
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write the page, the workbook, or the figures.
+        """Write the page, the workbook, the figures or the themes.
 
         Args:
-            path: A name that ends in .html (the page), .xlsx (the workbook) or .json (what `to_dict` returns).
+            path: A name that ends in .html (the page), .xlsx (the workbook), .json (what `to_dict` returns)
+                or .toml (a themes file).
             force: Replace the file if it exists. The report's own inputs are never replaced.
         """
-        output, json_file = (None, Path(path)) if Path(path).suffix.lower() == ".json" else (Path(path), None)
-        write_report(self, output, json_file, force=force)
+        kind = {".json": "json", ".toml": "themes"}.get(Path(path).suffix.lower(), "report")
+        write_report(self, Outputs(**{kind: Path(path)}), force=force)
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)
@@ -66,20 +77,23 @@ class Report:
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.to_html())}"></iframe>'
 
 
-def check_outputs(output: Path | None, json_file: Path | None, inputs: Sequence[object], *, force: bool) -> None:
+def check_outputs(outputs: Outputs, inputs: Sequence[object], *, force: bool) -> None:
+    output, paths = outputs.report, list(filter(None, outputs))
     if output and output.suffix.lower() not in _SUFFIXES:
         cause = f"The report is a web page or a workbook, and {output} is named like neither."
         raise BaobianError(f"{cause}\nEnd its name in .html or .xlsx.")
-    if output and json_file and same_file(output, json_file):
-        raise BaobianError(f"{output} is named twice, and one would replace the other.\nChoose another name.")
-    for path in filter(None, [output, json_file]):
+    for first, second in combinations(paths, 2):
+        if same_file(first, second):
+            raise BaobianError(f"{first} is named twice, and one would replace the other.\nChoose another name.")
+    for path in paths:
         check_not_input(path, inputs)
         check_free(path, force=force)
 
 
-def write_report(report: Report, output: Path | None, json_file: Path | None, *, force: bool) -> None:
-    """Neither file is moved into place until both are written."""
-    check_outputs(output, json_file, report._inputs, force=force)
+def write_report(report: Report, outputs: Outputs, *, force: bool) -> None:
+    """No file is moved into place until all are written."""
+    check_outputs(outputs, report._inputs, force=force)
+    output, json_file, themes_file = outputs
     with ExitStack() as drafts:
         if output:
             draft = drafts.enter_context(atomic_write(output, force=force))
@@ -87,6 +101,9 @@ def write_report(report: Report, output: Path | None, json_file: Path | None, *,
                 draft.write_bytes(report.to_xlsx())
             else:
                 draft.write_text(report.to_html(), encoding="utf-8", errors="replace")
+        if themes_file:
+            text = dump_themes(report._summary.rows.topics)
+            drafts.enter_context(atomic_write(themes_file, force=force)).write_text(text, "utf-8", errors="replace")
         if json_file:
             text = json.dumps(report.to_dict(), ensure_ascii=False, indent=2) + "\n"
             drafts.enter_context(atomic_write(json_file, force=force)).write_text(text, "utf-8", errors="replace")
