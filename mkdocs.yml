@@ -12,7 +12,7 @@ nav:
   - How to:
       - Score a table: scoring.md
       - Report on reviews: report.md
-      - Find aspects: aspects.md
+      - Find opinions, aspects and emotion: aspects.md
       - Explain a prediction: explaining.md
       - Evaluate a model: evaluating.md
       - Train a model: training.md
