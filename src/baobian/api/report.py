@@ -3,7 +3,6 @@
 import datetime
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -12,7 +11,7 @@ from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, quoted
 from baobian.progress import Progress
 from baobian.reporting.aggregate import aggregate
-from baobian.reporting.annotate import annotate, mark_quotes
+from baobian.reporting.annotate import annotate
 from baobian.reporting.periods import UNITS, Unit, lay_out
 from baobian.reporting.read import ExportOptions, read_export, read_rival
 from baobian.reporting.render.report import Report, check_outputs, write_report
@@ -60,7 +59,7 @@ def report(
 
     Args:
         tables: A file's path, a pandas or polars frame, or a list of them.
-        output: An .html file to write the page to. `Report.save` can do that later.
+        output: An .html file for the page, or an .xlsx file for a workbook. `Report.save` can do that later.
         json: A file to write the figures to.
         by: The column whose groups to compare, or "file", or "sheet".
         since: Report only the reviews from this day, month or year on.
@@ -93,8 +92,8 @@ def report(
     if not tables:
         raise BaobianError("There is no table to report on.\nGive a file's path or a frame.")
     inputs = [*tables, against, aspect_set]
-    page, json_file = (None if path is None else Path(path) for path in (output, json))
-    check_outputs(page, json_file, inputs, force=force)
+    output_file, json_file = (None if path is None else Path(path) for path in (output, json))
+    check_outputs(output_file, json_file, inputs, force=force)
     _check_choice("period", period, UNITS)
     _check_choice("lang", lang, ("en", "zh"))
     _check_choice("date_order", date_order, get_args(Order))
@@ -129,10 +128,9 @@ def report(
 
     used = selection.ours if selection.theirs is None else selection.ours | selection.theirs
     rows, selection = annotate(export.take(used), analyzer, aspect_set=aspect_set, progress=progress), selection[used]
-    rows = replace(rows, marks=mark_quotes(rows.take(selection.ours), analyzer, lang).marks)
     summary = aggregate(rows, selection, by=by, period=period, language=lang, keep_contacts=keep_contacts)
     result = Report(summary, None if model is analyzer else Path(str(model)).name or str(model), inputs)
-    write_report(result, page, json_file, force=force)
+    write_report(result, output_file, json_file, force=force)
     return result
 
 
