@@ -14,7 +14,9 @@ from torch.testing import assert_close
 from baobian.nn import ReformerEncoder
 from baobian.nn.layers.embedding import TokenEmbedding
 from baobian.nn.layers.packing import PackedTexts
-from baobian.nn.reformer.lsh import MAX_BUCKETS, Chunks, HashedPath, hash_buckets, softmax_with_log_norm
+from baobian.nn.reformer import hashing, lsh
+from baobian.nn.reformer.hashing import hash_buckets
+from baobian.nn.reformer.lsh import MAX_BUCKETS, Chunks, HashedPath, softmax_with_log_norm
 from baobian.nn.reformer.network import Reformer
 from baobian.nn.reformer.shared_qk import DensePath
 
@@ -128,6 +130,22 @@ def test_a_bucket_is_the_argmax_over_the_rotated_vector_and_its_negation():
     assert buckets.unique().tolist() == list(range(10))
 
 
+def test_hashing_a_block_of_tokens_at_a_time_moves_no_token(monkeypatch):
+    arguments = torch.randn(HEADS, 200, HEAD_WIDTH), torch.randn(3, HEAD_WIDTH, 5), torch.randint(1, 6, (200,))
+    at_once = hash_buckets(*arguments)
+    monkeypatch.setattr(hashing, "_BLOCK_SIZE", 3 * HEADS * 5 * 7)
+    assert torch.equal(hash_buckets(*arguments), at_once)
+
+
+def test_attending_a_head_at_a_time_changes_no_output_or_gradient(monkeypatch):
+    path, projected = hashed([13, 22], 4, causal=True, same_bucket_only=True), queries_and_values(35).requires_grad_()
+    together = path(projected)
+    monkeypatch.setattr(lsh, "_GROUP_SLOTS", 1)
+    apart, direction = path(projected), torch.randn_like(together)
+    assert_close(apart, together)
+    assert_close(*(torch.autograd.grad(output, projected, direction) for output in (apart, together)))
+
+
 @pytest.mark.parametrize("training", [True, False])
 def test_each_round_has_its_own_rotation(training, hashings):
     ReformerEncoder(width=8, depth=1, heads=2, chunk_length=4).train(training)(torch.randn(1, 40, 8))
@@ -215,6 +233,7 @@ def test_the_papers_recipe_hashes_even_a_short_text_into_ten_buckets_in_six_bloc
     network = msgspec.convert(recipe["network"], Reformer).build(TokenEmbedding({"words": 10}, 8), n_labels=2)
     network(torch.arange(10).view(1, 10, 1), torch.ones(1, 10, dtype=torch.bool))
     assert len(hashings) == 6
+    assert network.encode.encoder.reversible is True
     assert torch.stack(hashings).unique().tolist() == list(range(10))
 
 

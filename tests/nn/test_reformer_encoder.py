@@ -143,6 +143,8 @@ def test_onnx_agrees_with_torch_at_lengths_and_batch_sizes_that_it_was_not_trace
         ({"heads": True}, "heads must be a positive integer"),
         ({"chunk_length": 2.5}, "chunk_length must be a positive integer"),
         ({"ff_chunk_length": 0}, "ff_chunk_length must be a positive integer"),
+        ({"reversible": "no"}, "reversible must be True, False or"),
+        ({"activation_megabytes": 0}, "activation_megabytes must be a positive integer"),
         ({"dropout": 1}, "dropout must be at least 0 and less than 1"),
     ],
 )

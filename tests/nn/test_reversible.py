@@ -17,7 +17,7 @@ MASK = torch.arange(30) < torch.tensor([[30], [1], [6], [17]])  # two texts are 
 def make_encoder(**options):
     torch.manual_seed(0)
     defaults = {"depth": 3, "ff_width": 12, "n_hashes": 3, "chunk_length": 4, "dropout": 0.3, "ff_chunk_length": 16}
-    return ReformerEncoder(width=WIDTH, heads=2, **defaults | options)
+    return ReformerEncoder(width=WIDTH, heads=2, **defaults | {"reversible": True} | options)
 
 
 def loss_of(encoder, x, mask=MASK):
@@ -34,7 +34,7 @@ def gradients(encoder, loss=loss_of, *, dtype=torch.float64, frozen_input=False)
 
 def assert_gradients_equal_plain_autograd(loss=loss_of, *, frozen_input=False, **options):
     reversible = gradients(make_encoder(**options), loss, frozen_input=frozen_input)
-    plain = gradients(make_encoder(**options, reversible=False), loss, frozen_input=frozen_input)
+    plain = gradients(make_encoder(**options | {"reversible": False}), loss, frozen_input=frozen_input)
     assert all(grad.abs().max() > 1e-3 for name, grad in plain.items() if name != "x")
     assert_close(reversible, plain)
 
@@ -50,6 +50,31 @@ def assert_gradients_equal_plain_autograd(loss=loss_of, *, frozen_input=False, *
 )
 def test_reversible_gradients_equal_plain_autograd_with_dropout_and_several_rounds(options):
     assert_gradients_equal_plain_autograd(**options)
+
+
+@pytest.mark.parametrize(("megabytes", "runs"), [(1, [2, 2, 2]), (2, [2, 2, 1]), (4, [2, 1, 1]), (256, [1, 1, 1])])
+def test_only_the_first_blocks_that_miss_the_budget_are_recomputed_to_the_same_gradients(megabytes, runs):
+    options = {"ff_width": 3500, "ff_chunk_length": None}  # 1.6 MB a block
+    encoder, calls = make_encoder(**options, reversible="auto", activation_megabytes=megabytes), []
+    for attention in encoder.attentions:
+        attention.register_forward_hook(lambda module, _inputs, _update: calls.append(module))
+    assert_close(gradients(encoder), gradients(make_encoder(**options, reversible=False)))
+    assert [calls.count(attention) for attention in encoder.attentions] == runs
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("length", "fused"), [(32, True), (512, True), (512, False)])
+def test_the_kept_activations_come_near_the_budget(length, fused, monkeypatch):
+    monkeypatch.setattr(lsh, "_can_fuse", lambda _projected: fused)
+    encoder, sizes = ReformerEncoder(width=32, depth=16, ff_width=64, chunk_length=16, activation_megabytes=10), {}
+
+    def record(saved):
+        sizes[saved.untyped_storage().data_ptr()] = saved.untyped_storage().nbytes()
+        return saved.detach()
+
+    with torch.autograd.graph.saved_tensors_hooks(record, lambda saved: saved):
+        encoder(torch.randn(512 // length, length, 32))
+    assert 7 < sum(sizes.values()) / 1e6 < 11.5
 
 
 def test_gradients_equal_finite_differences():
@@ -95,11 +120,15 @@ def test_the_backward_pass_leaves_the_global_random_stream_alone():
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.5, 0.9])
-def test_dropout_drops_at_its_rate_and_keeps_the_mean(rate):
+@pytest.mark.parametrize("as_on_a_gpu", [False, True])
+def test_dropout_drops_at_its_rate_keeps_the_mean_and_follows_its_seed(rate, as_on_a_gpu, monkeypatch):
+    if as_on_a_gpu:
+        monkeypatch.setattr(SeededDropout, "_kept_on_cpu", SeededDropout._kept_on_device)
     like = torch.empty(1001, 101)
     noise = SeededDropout(rate, seed=1).noise(like)
     assert_close(noise.unique(), torch.tensor([0, 1 / (1 - rate)]))
     assert (noise == 0).float().mean() == pytest.approx(rate, abs=0.005)
+    assert torch.equal(SeededDropout(rate, seed=1).noise(like), noise)
     assert not torch.equal(SeededDropout(rate).noise(like), SeededDropout(rate).noise(like))
 
 

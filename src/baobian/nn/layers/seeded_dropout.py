@@ -16,13 +16,16 @@ class SeededDropout:
 
     def noise(self, like: Tensor) -> Tensor:
         """What to multiply by: 0 where dropped, and `1 / (1 - rate)` elsewhere."""
-        # On a CPU the generator is the slow part, so each 64-bit draw decides four elements.
-        draws = self._words(like.numel() // 4 + 1, like.device).view(torch.int16)[: like.numel()]
-        kept = draws >= int(self.rate * 2**16) - 2**15
-        return kept.view(like.shape).to(like.dtype).div_(1 - self.rate)
+        kept = self._kept_on_cpu(like) if like.is_cpu else self._kept_on_device(like)
+        return kept.to(like.dtype).div_(1 - self.rate)
 
-    def _words(self, count: int, device: torch.device) -> Tensor:
-        if device.type == "cpu":  # several times faster than torch's own there
-            return torch.from_numpy(np.random.SFC64(self.seed).random_raw(count).view(np.int64))
-        words = torch.empty(count, dtype=torch.int64, device=device)
-        return words.random_(-(2**63), None, generator=torch.Generator(device).manual_seed(self.seed))
+    def _kept_on_cpu(self, like: Tensor) -> Tensor:
+        """The generator is the slow part here, so this takes NumPy's, and each 64-bit draw decides four elements."""
+        words = np.random.SFC64(self.seed).random_raw(like.numel() // 4 + 1)
+        draws = torch.from_numpy(words.view(np.int16))[: like.numel()].view(like.shape)
+        return draws >= int(self.rate * 2**16) - 2**15
+
+    def _kept_on_device(self, like: Tensor) -> Tensor:
+        """Every backend draws floats. MPS refuses the whole range of int64 before torch 2.13."""
+        generator = torch.Generator(like.device).manual_seed(self.seed)
+        return torch.rand(like.shape, generator=generator, dtype=torch.float32, device=like.device) >= self.rate

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from numbers import Integral, Real
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -10,8 +11,10 @@ from baobian.nn.layers.feed_forward import FeedForward
 from baobian.nn.layers.packing import PackedTexts
 from baobian.nn.layers.seeded_dropout import SeededDropout
 from baobian.nn.reformer.lsh import MAX_BUCKETS, Chunks, HashedPath
-from baobian.nn.reformer.reversible import Step, run_plainly, run_reversibly
+from baobian.nn.reformer.reversible import Step, run_steps
 from baobian.nn.reformer.shared_qk import AttentionPath, DensePath, SharedQKAttention, at_least_float32
+
+ACTIVATION_MEGABYTES = 256
 
 
 class ReformerEncoder(nn.Module):
@@ -35,8 +38,9 @@ class ReformerEncoder(nn.Module):
         same_bucket_only: In a hashed text, hide the window's tokens from other buckets.
         dense_short_texts: Give exact attention to a text of at most two chunks. If False, every text is hashed.
         ff_chunk_length: How many of a batch's tokens the feed-forward layer takes at once, or None for all.
-        reversible: Rebuild activations in the backward pass. If False they are kept: the same function and
-            gradients, sooner, in memory that grows with depth.
+        reversible: Which blocks rebuild their activations in the backward pass, in place of keeping them: all, none,
+            or with "auto" those that don't fit `activation_megabytes`. The function and its gradients are the same.
+        activation_megabytes: With "auto", about how much memory one forward pass may keep for its backward pass.
     """
 
     rotations: Tensor  # (n_hashes, head_width, n_buckets / 2)
@@ -56,11 +60,12 @@ class ReformerEncoder(nn.Module):
         same_bucket_only: bool = False,
         dense_short_texts: bool = True,
         ff_chunk_length: int | None = 1024,
-        reversible: bool = True,
+        reversible: bool | Literal["auto"] = "auto",
+        activation_megabytes: int = ACTIVATION_MEGABYTES,
     ) -> None:
         super().__init__()
         _require_counts(width=width, depth=depth, heads=heads, ff_width=ff_width)
-        _require_counts(n_hashes=n_hashes, chunk_length=chunk_length)
+        _require_counts(n_hashes=n_hashes, chunk_length=chunk_length, activation_megabytes=activation_megabytes)
         if ff_chunk_length is not None:
             _require_counts(ff_chunk_length=ff_chunk_length)
         if n_buckets is not None:
@@ -71,11 +76,14 @@ class ReformerEncoder(nn.Module):
             raise ValueError(f"width must be a multiple of heads, and {width} is not a multiple of {heads}.")
         if not (isinstance(dropout, float | Real) and 0 <= dropout < 1):
             raise ValueError(f"dropout must be at least 0 and less than 1, not {dropout!r}.")
+        if reversible not in (True, False, "auto"):
+            raise ValueError(f'reversible must be True, False or "auto", not {reversible!r}.')
 
-        self.width, self.dropout = width, dropout
+        self.width, self.heads, self.ff_width, self.dropout = width, heads, ff_width, dropout
         self.chunk_length, self.n_buckets = chunk_length, n_buckets
         self.causal, self.same_bucket_only, self.dense_short_texts = causal, same_bucket_only, dense_short_texts
         self.ff_chunk_length, self.reversible = ff_chunk_length, reversible
+        self.activation_megabytes = activation_megabytes
         self.attentions = nn.ModuleList(SharedQKAttention(width, heads) for _ in range(depth))
         self.feed_forwards = nn.ModuleList(FeedForward(width, ff_width) for _ in range(depth))
         self.norm = nn.LayerNorm(width)
@@ -97,8 +105,8 @@ class ReformerEncoder(nn.Module):
         # Undoing a step subtracts what it added, which half precision would round away.
         packed = at_least_float32(flat.index_select(0, tokens))  # (tokens, width)
         steps = list(self._steps(dense, chunks, ff_chunk_length=None if exporting else self.ff_chunk_length))
-        run = run_reversibly if self.reversible and not exporting else run_plainly
-        y1, y2 = run(packed, steps)
+        n_recomputed = 0 if exporting else self._recomputed_blocks(packed, dense, chunks)
+        y1, y2 = run_steps(packed, steps, 2 * n_recomputed)
         states: Tensor = self.norm((y1 + y2).to(self.norm.weight.dtype))
         return states.new_zeros(flat.shape).index_put((tokens,), states).view_as(x)
 
@@ -118,6 +126,19 @@ class ReformerEncoder(nn.Module):
         if keep_unused or is_short.any() or chunks is None:
             dense = DensePath(PackedTexts(mask, is_short), causal=self.causal)
         return dense, chunks
+
+    def _recomputed_blocks(self, packed: Tensor, dense: DensePath | None, chunks: Chunks | None) -> int:
+        depth = len(self.attentions)
+        if self.reversible != "auto":
+            return depth if self.reversible else 0
+        # Each branch keeps its input, the input's norm, its last layer's input, and its dropout mask.
+        floats = len(packed) * (7 * self.width + self.ff_width)
+        if dense is not None:
+            floats += len(dense.slots) * 4 * self.width  # queries, keys, values and outputs, with their padding
+        if chunks is not None:
+            floats += chunks.floats_kept(packed, len(self.rotations), self.heads)
+        block_megabytes = max(1, floats) * packed.element_size() / 1e6
+        return max(0, depth - int(self.activation_megabytes / block_megabytes))
 
     def _steps(self, dense: DensePath | None, chunks: Chunks | None, ff_chunk_length: int | None) -> Iterator[Step]:
         """Plan one pass. Every random choice is made here, so that running a step twice gives the same result."""

@@ -11,27 +11,15 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from baobian.nn.layers.packing import PackedTexts, enumerate_runs, range_to_largest, true_indices
+from baobian.nn.reformer.hashing import hash_buckets
 from baobian.nn.reformer.shared_qk import HIDDEN, at_least_float32, keys_of, score_bias
 
 MAX_BUCKETS = 512  # a derived count stops growing here, since the stored rotations have a fixed size
+_GROUP_SLOTS = 2**14  # on a CPU, heads attend in groups of about this many sorted tokens, which stay in its cache
 
 # The kernels behind `scaled_dot_product_attention`, which does not return their logsumexp.
 _attend = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
 _attend_backward = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu_backward
-
-
-def hash_buckets(vectors: Tensor, rotations: Tensor, n_directions: Tensor) -> Tensor:
-    """The argmax over `[xR, -xR]`, where each token uses only the first `n_directions` columns of `R`.
-
-    vectors: (heads, tokens, head_width); rotations: (rounds, head_width, directions); n_directions: (tokens,).
-    """
-    with torch.autocast(vectors.device.type, enabled=False):  # half precision would make ties common
-        vectors = at_least_float32(vectors.detach())
-        rotated = vectors @ rotations[:, None].to(vectors.dtype)  # (rounds, heads, tokens, directions)
-    in_use = torch.arange(rotations.size(2), device=vectors.device) < n_directions[:, None]
-    nearest = (rotated.abs() * in_use).argmax(dim=3, keepdim=True)
-    is_negative = rotated.gather(3, nearest) < 0
-    return (nearest + is_negative.long() * n_directions[:, None]).squeeze(3)  # (rounds, heads, tokens)
 
 
 def merge_rounds(outputs: Tensor, log_norms: Tensor) -> Tensor:
@@ -52,6 +40,7 @@ def softmax_with_log_norm(scores: Tensor) -> tuple[Tensor, Tensor]:
 class Sorting(NamedTuple):
     """Both permutations move whole rows of a flat table, which is much faster than an element-wise gather."""
 
+    slot_tokens: Tensor  # (rounds, heads, slots)
     sort_rows: Tensor  # (rounds * heads * slots,), into (tokens * heads,)
     unsort_rows: Tensor  # (rounds * tokens * heads,), into (rounds * heads * slots,)
     rounds: int
@@ -67,37 +56,51 @@ class Sorting(NamedTuple):
         return chunked.reshape(-1, n).index_select(0, self.unsort_rows).view(self.rounds, -1, self.heads, n)
 
 
+class Windows(NamedTuple):
+    """Each chunk of sorted queries, with the keys and values that it attends to."""
+
+    queries: Tensor  # (rounds * heads, chunks, chunk_length, head_width)
+    keys: Tensor  # (rounds * heads, chunks, 2 * chunk_length, head_width)
+    values: Tensor  # as the keys
+    bias: Tensor  # (1 or rounds * heads, chunks, chunk_length, 2 * chunk_length)
+
+
 class _FusedRounds(torch.autograd.Function):
-    """All rounds through torch's fused CPU kernel, which never stores the scores.
+    """All rounds through torch's fused CPU kernel. Neither the scores nor the windows are kept for the backward pass.
 
     Merged rounds are one softmax over all their keys. So each round's gradient is the kernel's own, if it is given
     the merged output and logsumexp in place of that round's.
     """
 
     @staticmethod
-    def forward(ctx: Any, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, sorting: Sorting) -> Tensor:
-        outputs, log_norms = _attend(queries, keys, values, attn_mask=bias, scale=1.0)
+    def forward(ctx: Any, projected: Tensor, path: "HashedPath", buckets: Tensor) -> Tensor:
+        sorting = path.chunks.sorting(buckets)
+        queries, keys, values, bias = path.windows(projected, buckets, sorting)
+        outputs, log_norms = _attend(queries, keys, values, attn_mask=bias.to(queries.dtype), scale=1.0)
         log_norms = sorting.unsort(log_norms[..., None])
         merged = merge_rounds(sorting.unsort(outputs), log_norms)
-        ctx.sorting = sorting
-        ctx.save_for_backward(queries, keys, values, bias, merged, log_norms.logsumexp(dim=0))
+        ctx.path, ctx.sorting = path, sorting
+        ctx.save_for_backward(projected, buckets, merged, log_norms.logsumexp(dim=0))
         return merged
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, merged_grad: Tensor) -> tuple[Tensor | None, ...]:
-        queries, keys, values, bias, merged, log_norm = ctx.saved_tensors
-        grad, output = (ctx.sorting.sort(each).view_as(queries) for each in (merged_grad, merged))
-        log_norms = log_norm.new_full(queries.shape[:3], torch.inf)  # which gives a padding slot no weight
-        log_norms.view(-1)[ctx.sorting.unsort_rows] = log_norm.flatten().repeat(ctx.sorting.rounds)
-        grads = _attend_backward(grad, queries, keys, values, output, log_norms, 0.0, False, attn_mask=bias, scale=1.0)
-        return *grads, None, None
+        projected, buckets, merged, log_norm = ctx.saved_tensors
+        projected, sorting = projected.detach().requires_grad_(), ctx.sorting
+        with torch.enable_grad():
+            *inputs, bias = ctx.path.windows(projected, buckets, sorting)
+        grad, output = (sorting.sort(each).view_as(inputs[0]) for each in (merged_grad, merged))
+        log_norms = log_norm.new_full(grad.shape[:3], torch.inf)  # which gives a padding slot no weight
+        log_norms.view(-1)[sorting.unsort_rows] = log_norm.flatten().repeat(sorting.rounds)
+        grads = _attend_backward(grad, *inputs, output, log_norms, 0.0, False, attn_mask=bias.to(grad.dtype), scale=1.0)
+        return *torch.autograd.grad(inputs, projected, grads), None, None
 
 
-def _can_fuse(queries: Tensor) -> bool:
+def _can_fuse(projected: Tensor) -> bool:
     """The kernel does not export, is slow in half precision, and crashes on an empty batch."""
     exporting = torch.onnx.is_in_onnx_export()
-    return not exporting and queries.is_cpu and queries.element_size() >= 4 and queries.numel() > 0
+    return not exporting and projected.is_cpu and projected.element_size() >= 4 and projected.numel() > 0
 
 
 class Chunks:
@@ -130,12 +133,25 @@ class Chunks:
         self.n_directions = n_directions[token_text]  # (tokens,)
         self.first_bucket = token_text * 2 * self.directions.size(0)  # numbered on, one sort serves all texts
 
-    def sort(self, buckets: Tensor) -> tuple[Tensor, Tensor]:
-        """Each slot's token and each token's slot, in every round and head."""
-        n_tokens = buckets.size(2)
+    def sorting(self, buckets: Tensor) -> Sorting:
+        """Order each text by bucket, (rounds, heads, tokens), then by position, in every round and head."""
+        rounds, heads, n_tokens = buckets.size(0), buckets.size(1), buckets.size(2)
         positions = torch.arange(n_tokens, device=buckets.device)
-        order = ((self.first_bucket + buckets) * n_tokens + positions).argsort(dim=2)  # unique keys, so no ties
-        return order.index_select(2, self.slots), order.scatter(2, order, self.real_slots.expand_as(order))
+        order = ((self.first_bucket + buckets.long()) * n_tokens + positions).argsort(dim=2)  # unique keys: no ties
+        slot_tokens = order.index_select(2, self.slots)  # (rounds, heads, slots)
+        token_slots = order.scatter(2, order, self.real_slots.expand_as(order))  # (rounds, heads, tokens)
+
+        sorts = torch.arange(rounds * heads, device=buckets.device).view(rounds, heads, 1)
+        sort_rows = (slot_tokens * heads + sorts % heads).flatten()
+        unsort_rows = (sorts * slot_tokens.size(2) + token_slots).transpose(1, 2).flatten()
+        return Sorting(slot_tokens, sort_rows, unsort_rows, rounds, heads)
+
+    def floats_kept(self, packed: Tensor, rounds: int, heads: int) -> int:
+        """About how much a block's hashed attention keeps for the backward pass. `packed` is the encoder's stream."""
+        width, indices = packed.size(1), 6 * rounds * heads
+        if _can_fuse(packed) and not torch.is_autocast_enabled(packed.device.type):
+            return len(self.slots) * (3 * width + indices)  # queries, values and outputs
+        return len(self.slots) * (rounds * (7 * width + 4 * heads * self.length) + indices)  # windows and scores
 
     def look_back(self, chunked: Tensor) -> Tensor:
         """From chunks, (sorts, chunks, chunk_length, n), to windows, (sorts, chunks, 2 * chunk_length, n)."""
@@ -155,34 +171,33 @@ class HashedPath:
         self.buckets: Tensor | None = None  # (rounds, heads, tokens)
 
     def __call__(self, projected: Tensor) -> Tensor:
-        chunks = self.chunks
-        rounds, heads, head_width = self.rotations.size(0), projected.size(1), projected.size(2) // 2
         if self.buckets is None:
-            vectors = projected[:, :, :head_width].transpose(0, 1)
-            self.buckets = hash_buckets(vectors, self.rotations, chunks.n_directions).short()
-        buckets = self.buckets.long()
-        slot_tokens, token_slots = chunks.sort(buckets)  # (rounds, heads, slots), (rounds, heads, tokens)
-
-        sorts = torch.arange(rounds * heads, device=projected.device).view(rounds, heads, 1)
-        sort_rows = (slot_tokens * heads + sorts % heads).flatten()
-        unsort_rows = (sorts * slot_tokens.size(2) + token_slots).transpose(1, 2).flatten()
-        sorting = Sorting(sort_rows, unsort_rows, rounds, heads)
-
-        chunked = sorting.sort(projected).view(rounds * heads, -1, chunks.length, 2 * head_width)
-        queries, values = chunked.chunk(2, dim=3)
-        keys, values = chunks.look_back(keys_of(queries)), chunks.look_back(values)
-        bias = chunks.bias[None]  # (1 or rounds * heads, chunks, chunk_length, 2 * chunk_length)
-        if self.causal:
-            query_positions, key_positions = self._pair_up(slot_tokens)
-            bias = torch.where(key_positions > query_positions, HIDDEN, bias)
-        if self.same_bucket_only:
-            query_buckets, key_buckets = self._pair_up(buckets.gather(2, slot_tokens))
-            bias = torch.where(key_buckets != query_buckets, HIDDEN, bias)
-
-        if _can_fuse(queries):
-            return _FusedRounds.apply(queries, keys, values, bias.to(queries.dtype), sorting)  # type: ignore[no-untyped-call, no-any-return]
+            vectors = projected[:, :, : projected.size(2) // 2].transpose(0, 1)
+            self.buckets = hash_buckets(vectors, self.rotations, self.chunks.n_directions).short()
+        if _can_fuse(projected):
+            return self._attend_fused(projected, self.buckets)
+        sorting = self.chunks.sorting(self.buckets)
+        queries, keys, values, bias = self.windows(projected, self.buckets, sorting)
         weights, log_norms = softmax_with_log_norm(at_least_float32(queries @ keys.transpose(2, 3)) + bias)
         return merge_rounds(sorting.unsort(weights.to(values.dtype) @ values), sorting.unsort(log_norms))
+
+    def windows(self, projected: Tensor, buckets: Tensor, sorting: Sorting) -> Windows:
+        chunks = self.chunks
+        chunked = sorting.sort(projected).view(sorting.rounds * sorting.heads, -1, chunks.length, projected.size(2))
+        queries, values = chunked.chunk(2, dim=3)
+        bias = chunks.bias[None]
+        if self.causal:
+            query_positions, key_positions = self._pair_up(sorting.slot_tokens)
+            bias = torch.where(key_positions > query_positions, HIDDEN, bias)
+        if self.same_bucket_only:
+            query_buckets, key_buckets = self._pair_up(buckets.long().gather(2, sorting.slot_tokens))
+            bias = torch.where(key_buckets != query_buckets, HIDDEN, bias)
+        return Windows(queries, chunks.look_back(keys_of(queries)), chunks.look_back(values), bias)
+
+    def _attend_fused(self, projected: Tensor, buckets: Tensor) -> Tensor:
+        n_heads = max(1, _GROUP_SLOTS // (len(buckets) * len(self.chunks.slots)))
+        groups = zip(projected.split(n_heads, dim=1), buckets.split(n_heads, dim=1), strict=True)  # type: ignore[no-untyped-call]
+        return torch.cat([_FusedRounds.apply(heads, self, own) for heads, own in groups], dim=1)  # type: ignore[no-untyped-call]
 
     def _pair_up(self, labels: Tensor) -> tuple[Tensor, Tensor]:
         """The slots' labels, (rounds, heads, slots), as those of each score's query and of its key."""

@@ -1,10 +1,12 @@
 """The Reformer classifier."""
 
+from typing import Literal
+
 from baobian.nn.classifier import Architecture, Classifier, Count, Rate
 from baobian.nn.layers.embedding import TokenEmbedding
 from baobian.nn.layers.pooling import Pooling, make_pool
 from baobian.nn.layers.positions import Positions, WithPositions
-from baobian.nn.reformer.encoder import ReformerEncoder
+from baobian.nn.reformer.encoder import ACTIVATION_MEGABYTES, ReformerEncoder
 
 
 class Reformer(Architecture, frozen=True, tag="reformer"):
@@ -20,7 +22,8 @@ class Reformer(Architecture, frozen=True, tag="reformer"):
     causal: bool = False
     same_bucket_only: bool = False
     dense_short_texts: bool = True
-    reversible: bool = True
+    reversible: bool | Literal["auto"] = "auto"
+    activation_megabytes: Count = ACTIVATION_MEGABYTES
     positions: Positions = "convolution"
     pooling: Pooling = "max"
     dropout: Rate = 0.1
@@ -38,6 +41,7 @@ class Reformer(Architecture, frozen=True, tag="reformer"):
             same_bucket_only=self.same_bucket_only,
             dense_short_texts=self.dense_short_texts,
             reversible=self.reversible,
+            activation_megabytes=self.activation_megabytes,
             dropout=self.dropout,
         )
         encode = WithPositions(

@@ -31,7 +31,7 @@ class Step:
     def apply(self, a: Tensor, b: Tensor) -> Tensor:
         """`a + f(b)`, for streams of (tokens, width)."""
         dtype = next(self.branch.parameters()).dtype
-        update = _join([self.branch(b[rows].to(dtype), *self.arguments) for rows in self._chunks(b)])
+        update = _join([self.branch(chunk.to(dtype), *self.arguments) for chunk in self._chunks(b)])
         return a + update if self.dropout is None else a.addcmul(update, self.dropout.noise(a))
 
     def undo(
@@ -45,12 +45,13 @@ class Step:
         noise = None if self.dropout is None else self.dropout.noise(total)
         update_grad = total_grad if noise is None else total_grad * noise
         updates, b_grads = [], []
-        for rows in self._chunks(b):  # each chunk's graph is freed before the next is built
-            chunk = b[rows].detach().requires_grad_()
+        # Each chunk's graph is freed before the next is built.
+        for rows, rows_grad in zip(self._chunks(b), self._chunks(update_grad), strict=True):
+            chunk = rows.detach().requires_grad_()
             with torch.enable_grad(), autocast:
                 update = functional_call(self.branch, weights, (chunk.to(dtype), *self.arguments))
             learning = {name: weight for name, weight in weights.items() if weight.requires_grad}
-            b_grad, *weight_grads = torch.autograd.grad(update, [chunk, *learning.values()], update_grad[rows])
+            b_grad, *weight_grads = torch.autograd.grad(update, [chunk, *learning.values()], rows_grad)
             for weight, grad in zip(learning.values(), weight_grads, strict=True):
                 weight.grad = grad if weight.grad is None else weight.grad + grad
             updates.append(update.detach())
@@ -58,28 +59,32 @@ class Step:
         update = _join(updates)
         return total - update if noise is None else total.addcmul(update, noise, value=-1), _join(b_grads)
 
-    def _chunks(self, stream: Tensor) -> list[slice]:
+    def _chunks(self, stream: Tensor) -> Sequence[Tensor]:
         if self.chunk_length is None or len(stream) <= self.chunk_length:
-            return [slice(None)]
-        return [slice(start, start + self.chunk_length) for start in range(0, len(stream), self.chunk_length)]
+            return [stream]
+        return torch.split(stream, self.chunk_length)  # slices would each get a gradient as large as the stream
 
 
 def _join(chunks: list[Tensor]) -> Tensor:
     return chunks[0] if len(chunks) == 1 else torch.cat(chunks)
 
 
-def run_plainly(x: Tensor, steps: Sequence[Step]) -> tuple[Tensor, Tensor]:
-    """Both streams after all steps, each having begun as `x`. Autograd keeps every step's activations."""
-    a, b = x, x
+def run_steps(x: Tensor, steps: Sequence[Step], n_recomputed: int) -> tuple[Tensor, Tensor]:
+    """Both streams after all steps, each having begun as `x`. The first `n_recomputed` keep no activations.
+
+    The backward pass reaches those last, so what the others kept is freed before anything is rebuilt.
+    """
+    a, b, recomputed = x, x, steps[:n_recomputed]
+    if recomputed:
+        parameters = [parameter for step in recomputed for parameter in step.branch.parameters()]
+        a, b = _Reversible.apply(x, recomputed, *parameters)  # type: ignore[no-untyped-call]
+    return _run_plainly(a, b, steps[n_recomputed:])
+
+
+def _run_plainly(a: Tensor, b: Tensor, steps: Sequence[Step]) -> tuple[Tensor, Tensor]:
     for step in steps:
         a, b = b, step.apply(a, b)
     return a, b
-
-
-def run_reversibly(x: Tensor, steps: Sequence[Step]) -> tuple[Tensor, Tensor]:
-    """The same as `run_plainly`, keeping only the result for the backward pass."""
-    parameters = [parameter for step in steps for parameter in step.branch.parameters()]
-    return _Reversible.apply(x, steps, *parameters)  # type: ignore[no-untyped-call, no-any-return]
 
 
 class _Reversible(torch.autograd.Function):
@@ -87,7 +92,7 @@ class _Reversible(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, x: Tensor, steps: Sequence[Step], *parameters: Tensor) -> tuple[Tensor, Tensor]:
-        a, b = run_plainly(x, steps)
+        a, b = _run_plainly(x, x, steps)
         device = x.device.type
         ctx.steps = steps
         ctx.autocast = torch.autocast(device, torch.get_autocast_dtype(device), torch.is_autocast_enabled(device))
