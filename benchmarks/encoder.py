@@ -1,6 +1,6 @@
 """One training step of the Reformer encoder, beside the public ones and exact attention.
 
-    python -m benchmarks.encoder [--lengths 128 2048 8192] [--repeats 7] [--plot FILE]
+    python -m benchmarks.encoder [--lengths 128 2048 8192] [--encoders NAME ...] [--repeats 7] [--plot FILE]
 
 A step reads 4,096 tokens, or one longer sequence. It needs Linux with glibc, and the [train] and [bench] extras.
 """
@@ -20,10 +20,10 @@ import torch
 from matplotlib.figure import Figure
 
 from baobian.formatting import markdown_table
-from benchmarks.encoders import ENCODERS, EXACT, OURS, WIDTH
+from benchmarks.encoders import ENCODERS, EXACT, OURS, PUBLIC_REFORMERS, REVERSIBLE, WIDTH
 from benchmarks.inputs import machine, spread
 
-STEP_TOKENS, DEPTH, MEMORY_LENGTH = 4096, 6, 8192
+STEP_TOKENS, DEPTH, LONG, VERY_LONG = 4096, 6, 8192, 32_768
 M_MMAP_THRESHOLD = -3
 PROCESSES = multiprocessing.get_context("forkserver")
 
@@ -67,14 +67,17 @@ def memory_apart(name: str, length: int, depth: int = DEPTH) -> float:
         return process.apply(step_megabytes, (name, length, depth))
 
 
-def measure(length: int, repeats: int) -> dict[str, Cost]:
+def measure(names: list[str], length: int, repeats: int) -> dict[str, Cost]:
     """Each encoder has its own process. They take turns, so that a machine's moods fall on all alike."""
     with ExitStack() as stack:
-        processes = {name: stack.enter_context(PROCESSES.Pool(1)) for name in ENCODERS}
-        turns = [
-            {name: processes[name].apply(step_seconds, (name, length)) for name in ENCODERS} for _ in range(repeats)
-        ]
-    return {name: Cost([turn[name] for turn in turns], memory_apart(name, length)) for name in ENCODERS}
+        processes = {name: stack.enter_context(PROCESSES.Pool(1)) for name in names}
+        turns = [{name: processes[name].apply(step_seconds, (name, length)) for name in names} for _ in range(repeats)]
+    return {name: Cost([turn[name] for turn in turns], memory_apart(name, length)) for name in names}
+
+
+def lead(row: dict[str, Cost]) -> str:
+    public = [median(row[name].seconds) for name in PUBLIC_REFORMERS if name in row]
+    return f"{min(public) / median(row[OURS].seconds):.1f}×" if public and OURS in row else ""
 
 
 def peak_megabytes() -> float:
@@ -85,7 +88,7 @@ def plot(costs: dict[int, dict[str, Cost]], file: Path) -> None:
     figure = Figure(figsize=(9, 3.6), layout="constrained")
     views = {"Seconds a step": lambda cost: median(cost.seconds), "Peak memory, MB": lambda cost: cost.megabytes}
     for axes, (title, view) in zip(figure.subplots(1, 2), views.items(), strict=True):
-        for name in ENCODERS:
+        for name in next(iter(costs.values())):
             axes.loglog(list(costs), [view(row[name]) for row in costs.values()], "o-", label=name)
         axes.set(title=title, xlabel="Tokens in a sequence")
         axes.set_xticks(list(costs), [f"{length:,}" for length in costs])
@@ -96,23 +99,25 @@ def plot(costs: dict[int, dict[str, Cost]], file: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--lengths", type=int, nargs="+", default=[128, 512, 2048, 8192, 32_768])
+    parser.add_argument("--lengths", type=int, nargs="+", default=[128, 512, 2048, LONG, VERY_LONG])
+    parser.add_argument("--encoders", nargs="+", choices=ENCODERS, default=list(ENCODERS))
     parser.add_argument("--repeats", type=int, default=7, help="beyond 8,192 tokens, one step is timed")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
+    names = arguments.encoders
 
     PROCESSES.set_forkserver_preload(["torch", "matplotlib.figure", "transformers.models.reformer.modeling_reformer"])
-    costs = {
-        length: measure(length, 1 if length > MEMORY_LENGTH else arguments.repeats) for length in arguments.lengths
-    }
-    shallow, deep = (memory_apart(OURS, MEMORY_LENGTH, depth) for depth in (2, 12))
+    costs = {length: measure(names, length, 1 if length > LONG else arguments.repeats) for length in arguments.lengths}
 
-    rows = []
-    for length, row in costs.items():
-        fastest = min(median(cost.seconds) for name, cost in row.items() if name not in (OURS, EXACT))
-        rows.append([f"{length:,}", *map(str, row.values()), f"{fastest / median(row[OURS].seconds):.1f}×"])
-    print(f"{machine()}\n\n{markdown_table(['Tokens', *ENCODERS, 'Ours against the faster Reformer'], rows)}\n")
-    print(f"At {MEMORY_LENGTH:,} tokens, twelve layers take {deep / shallow:.2f} times the activation memory of two.")
+    rows = [[f"{length:,}", *map(str, row.values()), lead(row)] for length, row in costs.items()]
+    print(f"{machine()}\n\n{markdown_table(['Tokens', *names, 'Ours against the faster Reformer'], rows)}\n")
+    if LONG in costs and VERY_LONG in costs:
+        for name in names:
+            growth = median(costs[VERY_LONG][name].seconds) / median(costs[LONG][name].seconds)
+            print(f"{name}: {VERY_LONG:,} tokens take {growth:.1f} times as long as {LONG:,}.")
+    if LONG in costs and REVERSIBLE in names:
+        shallow, deep = (memory_apart(REVERSIBLE, LONG, depth) for depth in (2, 12))
+        print(f"{REVERSIBLE}: at {LONG:,} tokens, twelve layers take {deep / shallow:.2f} times the memory of two.")
     if arguments.plot:
         plot(costs, arguments.plot)
 

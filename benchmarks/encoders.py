@@ -1,18 +1,20 @@
-"""Four encoders of one size, each with its best settings. Each maps (batch, length, width) to its states."""
+"""Encoders of one size, each with its best settings. Each maps (batch, length, width) to its states."""
 
 from collections.abc import Callable
+from functools import partial
 
 from torch import Tensor, nn
 
 from baobian.nn import ReformerEncoder
 
 WIDTH, HEADS, FF_WIDTH, HASHES, CHUNK, DROPOUT = 128, 4, 512, 2, 64, 0.1
-OURS, EXACT = "baobian", "Exact attention"
+OURS, REVERSIBLE, EXACT = "baobian", "baobian, reversible", "Exact attention"
+PUBLIC_REFORMERS = ("transformers", "reformer-pytorch")
 
 
-def baobian(depth: int, length: int) -> nn.Module:
+def baobian(depth: int, length: int, **options: object) -> nn.Module:
     sizes = {"width": WIDTH, "heads": HEADS, "ff_width": FF_WIDTH, "n_hashes": HASHES, "chunk_length": CHUNK}
-    return ReformerEncoder(depth=depth, dropout=DROPOUT, **sizes)
+    return ReformerEncoder(depth=depth, dropout=DROPOUT, **sizes, **options)
 
 
 class Transformers(nn.Module):
@@ -57,6 +59,7 @@ def exact(depth: int, length: int) -> nn.Module:
 
 ENCODERS: dict[str, Callable[[int, int], nn.Module]] = {
     OURS: baobian,
+    REVERSIBLE: partial(baobian, reversible=True),
     "transformers": Transformers,
     "reformer-pytorch": reformer_pytorch,
     EXACT: exact,

@@ -77,6 +77,7 @@ def recipe_of(config: TrainConfig) -> Recipe:
 def complete(config: TrainConfig, experiment: Experiment, sources: Sources) -> TrainConfig:
     """With the table's settings, and the stop list, parser and word vectors that the row needs."""
     config, language = changed(config, experiment.settings), experiment.corpus.partition("/")[0]
+    config = changed(config, {"extra_words": 0})  # the published tables know the training words alone
     recipe = recipe_of(config)
     if recipe.needs_stopwords and sources.stopwords is None:
         raise BaobianError(f"{config.recipe} needs the HIT stop list.\nName its file with --stopwords.")

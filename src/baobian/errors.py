@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 
 _EXTRAS = {
-    "train": ("torch", "onnx", "safetensors", "sklearn", "transformers"),
+    "train": ("torch", "onnx", "psutil", "safetensors", "sklearn", "transformers"),
     "syntax": ("spacy",),
     "serve": ("fastapi", "uvicorn", "prometheus_client"),
     "spark": ("pyspark", "pyarrow", "pandas"),

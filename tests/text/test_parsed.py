@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -48,8 +49,10 @@ def parsed_texts(monkeypatch):
 
 def fitted(parser, texts=ENGLISH, **options):
     tokeniser = ParsedTokeniser(SETTINGS, parser, **options)
-    features = tokeniser.features(texts)
-    tokeniser.vocabularies = {name: Vocabulary.count(text[name] for text in features) for name in features[0]}
+    features = list(tokeniser.features(texts))
+    tokeniser.vocabularies = {
+        name: Vocabulary.commonest(Counter(value for text in features for value in text[name])) for name in features[0]
+    }
     return tokeniser
 
 
@@ -74,7 +77,7 @@ def rewrite_meta(pipeline, **fields):
 
 def test_features_are_the_pipelines_own(parser):
     tokeniser = fitted(parser)
-    assert tokeniser.features(["The film was bad."]) == [
+    assert list(tokeniser.features(["The film was bad."])) == [
         {
             "words": ["the", "film", "was", "bad", "."],
             "tags": ["DT", "NN", "VB", "JJ", "PU"],
@@ -87,9 +90,9 @@ def test_features_are_the_pipelines_own(parser):
 
 def test_stop_words_go_after_parsing_and_sentences_keep_their_starts(parser):
     tokeniser = fitted(parser, stopwords=["the", "We"])
-    assert tokeniser.features(ENGLISH)[0]["tags"] == ["NN", "VB", "JJ", "PU", "VB", "PR", "PU"]
+    assert next(tokeniser.features(ENGLISH))["tags"] == ["NN", "VB", "JJ", "PU", "VB", "PR", "PU"]
     assert tokeniser.encode(ENGLISH)[0][:, 3].tolist() == [1, 0, 0, 0, 1, 0, 0]
-    assert tokeniser.features(["the"])[0]["words"] == ["the"]
+    assert next(tokeniser.features(["the"]))["words"] == ["the"]
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
@@ -116,10 +119,10 @@ def test_a_parse_depends_on_neither_its_batch_nor_other_threads(parser):
 
 
 def test_a_second_run_parses_only_new_texts(pipeline, parsed_texts):
-    first = fitted(Parser(str(pipeline)), ENGLISH * 2, keep_parses=True).features(ENGLISH)
-    second = fitted(Parser(str(pipeline)), [*ENGLISH, "new"], keep_parses=True).features(ENGLISH)
+    first = list(fitted(Parser(str(pipeline)), ENGLISH * 2, keep_parses=True).features(ENGLISH))
+    second = list(fitted(Parser(str(pipeline)), [*ENGLISH, "new"], keep_parses=True).features(ENGLISH))
     assert parsed_texts == [*ENGLISH, "new"]
-    assert first == second == fitted(Parser(str(pipeline))).features(ENGLISH)
+    assert first == second == list(fitted(Parser(str(pipeline))).features(ENGLISH))
 
 
 def test_a_changed_pipeline_parses_again(pipeline, parsed_texts):
@@ -130,10 +133,10 @@ def test_a_changed_pipeline_parses_again(pipeline, parsed_texts):
 
 
 def test_a_damaged_cache_costs_only_time(parser, caches, parsed_texts, caplog):
-    expected = fitted(parser, keep_parses=True).features(ENGLISH)
+    expected = list(fitted(parser, keep_parses=True).features(ENGLISH))
     (file,) = caches.rglob("*.sqlite")
     file.write_bytes(b"damaged" * 99)
-    assert fitted(parser, keep_parses=True).features(ENGLISH) == expected
+    assert list(fitted(parser, keep_parses=True).features(ENGLISH)) == expected
     assert parsed_texts == ENGLISH * 2
     assert caplog.text.count(str(file)) == 1
 
@@ -219,7 +222,7 @@ def test_real_pipelines(name, text, subject):
     folder = next(Path(os.environ["BAOBIAN_TEST_PIPELINES"]).rglob(name))
     parser = Parser.for_training([text], str(folder))
     tokeniser = fitted(parser, [text])
-    assert subject in zip(*tokeniser.features([text])[0].values(), strict=True)
+    assert subject in zip(*next(tokeniser.features([text])).values(), strict=True)
     assert tokeniser.encode([text])[0][:, 3].sum() == 2
 
     texts = [text[start:end].strip() for start in range(0, 9, 2) for end in range(10, 50, 4)]

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from baobian.text.settings import TextSettings
@@ -60,9 +62,9 @@ def test_a_listed_word_is_not_mistaken_for_a_repeat():
 
 
 def test_a_vocabulary_counts_and_cuts():
-    texts = [["b", "a", "c"], ["a", "b"], ["a"]]
-    assert Vocabulary.count(texts, min_count=2).entries == ("a", "b")
-    vocabulary = Vocabulary.count(texts, limit=1)
+    counts = Counter("bacaba")
+    assert Vocabulary.commonest(counts, min_count=2).entries == ("a", "b")
+    vocabulary = Vocabulary.commonest(counts, limit=1)
     assert (len(vocabulary), vocabulary.ids(["a", "b"])) == (2, [1, UNKNOWN])
 
 

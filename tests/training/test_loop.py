@@ -82,6 +82,27 @@ def test_an_epoch_holds_every_text_once():
     assert sorted(np.concatenate(batches)) == list(range(403))
 
 
+def test_a_batch_in_parts_trains_as_a_whole_one(monkeypatch):
+    exact = {"dropout": 0, "token_dropout": 0, "chunk_length": 16, "epochs": 1, "learning_rate": 1e-4}
+    (whole, checks), shapes, batch = train(**exact), [], Examples.batch
+
+    def record(*arguments):
+        shapes.append(batch(*arguments).mask.shape)
+        return batch(*arguments)
+
+    monkeypatch.setattr(Examples, "batch", record)
+    in_parts, part_checks = train(**exact, batch_tokens=25)
+    assert max(shape.numel() for shape in shapes) <= 25
+    torch.testing.assert_close(in_parts, whole, rtol=0, atol=2e-5)
+    assert [check.loss for check in part_checks] == pytest.approx([check.loss for check in checks], abs=1e-5)
+
+
+def test_a_text_longer_than_a_part_is_read_alone():
+    examples = Examples.labelled([np.zeros((9, 1), np.int32)] * 3, np.zeros(3, int), 2)
+    assert [len(part) for part in examples.parts(np.arange(3), window=9, max_tokens=8)] == [1, 1, 1]
+    assert [len(part) for part in examples.parts(np.arange(3), window=4, max_tokens=8)] == [2, 1]
+
+
 def test_a_long_training_text_keeps_its_ends():
     assert head_and_tail(np.arange(10)[:, None], 5)[:, 0].tolist() == [0, 1, 7, 8, 9]
 

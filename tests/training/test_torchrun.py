@@ -21,7 +21,8 @@ from tests.toy_data import QUICK, SMALL, flags, reviews, write_reviews
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")]
 
 # 72 rows in batches of 71 leave a last batch in which one process has nothing.
-UNEVEN = {"epochs": 2, "batch_size": 71, "word2vec": "none"}
+# In the first, one process runs six parts and the other five.
+UNEVEN = {"epochs": 2, "batch_size": 71, "batch_tokens": 100, "word2vec": "none"}
 NO_CHANCE = {"dropout": 0, "input_dropout": 0, "token_dropout": 0}
 RUNS = {"reformer": UNEVEN, "bilstm": UNEVEN | NO_CHANCE}
 

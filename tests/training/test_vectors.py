@@ -2,18 +2,30 @@ import gzip
 
 import numpy as np
 import pytest
+import torch
 
-from baobian import BaobianError
-from baobian.training.vectors import pretrained_vectors
+from baobian import Analyzer, BaobianError
+from baobian.model.folder import write_folder
+from baobian.text.settings import TextSettings
+from baobian.text.words import WordTokeniser
+from baobian.training.config import TrainConfig, set_up
+from baobian.training.prepare import Resources
+from baobian.training.train import train_model
+from baobian.training.vectors import Wanted, pretrained_vectors
+from tests.toy_data import QUICK, SMALL, reviews
 
 WORDS = ["good", "missing", "好吃", "paris", "!"]
 ROWS = "Good 9 9\ngood 1 2\n好吃 -0.5 1e-1\nParis 3 4\nPARIS 9 9\n！ 5 6\n2012 9 9\n"
-EXPECTED = np.float32([[1, 2], [0, 0], [-0.5, 0.1], [3, 4], [5, 6]])
+EXPECTED = {"good": [1, 2], "好吃": [-0.5, np.float32(0.1)], "paris": [3, 4], "!": [5, 6]}
 
 
-def read(tmp_path, content, name="vectors.txt"):
+def vectors_of(source, wanted=None):
+    return {word: row.tolist() for word, row in pretrained_vectors(str(source), wanted or Wanted(WORDS)).items()}
+
+
+def read(tmp_path, content, name="vectors.txt", wanted=None):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return pretrained_vectors(str(tmp_path / name), WORDS)
+    return vectors_of(tmp_path / name, wanted)
 
 
 @pytest.mark.parametrize(
@@ -29,14 +41,12 @@ def read(tmp_path, content, name="vectors.txt"):
     ids=["glove", "word2vec", "windows", "tabs", "spaces in words", "a word cut mid-character"],
 )
 def test_a_file_gives_the_exact_entry_or_else_the_first_like_it(tmp_path, content):
-    vectors, found = read(tmp_path, content)
-    np.testing.assert_array_equal(vectors, EXPECTED, strict=True)
-    assert found.tolist() == [True, False, True, True, True]
+    assert read(tmp_path, content) == EXPECTED
 
 
 def test_a_gzipped_file_is_read_unless_cut_short(tmp_path):
     packed = gzip.compress(ROWS.encode())
-    np.testing.assert_array_equal(read(tmp_path, packed, "vectors.gz")[0], EXPECTED)
+    assert read(tmp_path, packed, "vectors.gz") == EXPECTED
     with pytest.raises(BaobianError, match="ended before"):
         read(tmp_path, packed[:-12], "vectors.gz")
 
@@ -65,7 +75,7 @@ def test_a_bad_file_gets_its_cause(tmp_path, content, cause):
 @pytest.mark.parametrize(("source", "cause"), [("glove.txt", "no file glove.txt"), ("en_nil_lg", "spacy download")])
 def test_a_missing_source_is_named(source, cause):
     with pytest.raises(BaobianError, match=cause):
-        pretrained_vectors(source, WORDS)
+        vectors_of(source)
 
 
 def test_a_pipelines_vectors_are_matched_like_a_files(tmp_path):
@@ -74,9 +84,57 @@ def test_a_pipelines_vectors_are_matched_like_a_files(tmp_path):
     nlp = spacy.blank("en")
     nlp.to_disk(tmp_path)
     with pytest.raises(BaobianError, match="has no table of word vectors"):
-        pretrained_vectors(str(tmp_path), WORDS)
+        vectors_of(tmp_path)
 
     for word, *values in map(str.split, ROWS.splitlines()):
         nlp.vocab.set_vector(word, np.float32(values))
     nlp.to_disk(tmp_path)
-    np.testing.assert_array_equal(pretrained_vectors(str(tmp_path), WORDS)[0], EXPECTED, strict=True)
+    assert vectors_of(tmp_path) == EXPECTED
+
+
+def test_the_extra_words_are_the_commonest_others_that_the_tokeniser_can_give(tmp_path):
+    tokeniser = WordTokeniser(TextSettings(tokeniser="characters"), stopwords=["the"])
+    rows = "the 0 0\nGreat 1 1\ngood 2 2\n好吃 3 3\nnew york 4 4\n體 5 5\n差 6 6\nrare 7 7\ngreat 8 8\n"
+    found = read(tmp_path, rows, wanted=Wanted(["good"], 2, tokeniser.as_token))
+    assert found == {"good": [2, 2], "great": [8, 8], "差": [6, 6]}
+
+
+def config_with(vectors, architecture="cnn", **settings):
+    return TrainConfig(
+        architecture, settings=QUICK | SMALL[architecture] | settings, resources=Resources(vectors=str(vectors))
+    )
+
+
+def test_an_extra_word_follows_where_training_moved_the_others(tmp_path):
+    words = [*sorted({word for text in reviews().texts for word in text.split()}), "superb"]
+    rows = np.random.default_rng(0).normal(size=(len(words), 2))
+    rows[-1] = rows[words.index("good")]
+    (tmp_path / "glove.txt").write_text("".join(f"{word} {x} {y}\n" for word, (x, y) in zip(words, rows, strict=True)))
+    setup = set_up(config_with(tmp_path / "glove.txt"), reviews())
+    embed = setup.model.embed
+    embed.words.weight.data = embed.words.weight.data @ torch.tensor([[0.0, 1.0], [-1.0, 0.0]]) + 1
+
+    setup.extra_words.add_to(embed)
+
+    good, superb = embed.words.weight.detach()[setup.tokeniser.vocabularies["words"].ids(["good", "superb"])]
+    assert (superb - good).norm() < 0.2 * (torch.from_numpy(setup.extra_words.vectors[0]) - good).norm()
+    assert embed.sizes == setup.tokeniser.sizes
+
+
+@pytest.mark.slow
+def test_a_saved_model_reads_words_that_it_never_trained_on(tmp_path):
+    (tmp_path / "glove.txt").write_text("good 1 0\nlovely 1 0.1\nbad -1 0\nawful -1 0.1\nsuperb 1 0\ndire -1 0\n")
+    trained = train_model(config_with(tmp_path / "glove.txt", bigrams=False), reviews(), reviews())
+    write_folder(tmp_path / "model", trained.manifest, trained.files)
+    predictions = Analyzer.load(tmp_path / "model").predict_many(["the soup was superb", "the soup was dire"])
+    assert [prediction.label for prediction in predictions] == ["positive", "negative"]
+
+
+@pytest.mark.slow
+def test_the_bundled_vectors_serve_both_languages_and_words_of_several_pieces():
+    words = ["excellent", "wonderful", "tuesday", "优秀", "出色", "星期二", "sabotages", "\U0001d11e"]
+    vectors = pretrained_vectors("bundled", Wanted(words, n_extra=10), bundled_width=96)
+    assert list(vectors)[:7] == words[:7]
+    assert np.array(list(vectors.values())).shape == (17, 96)
+    for word, like, unlike in words[:3], words[3:6]:
+        assert vectors[word] @ vectors[like] > vectors[word] @ vectors[unlike]

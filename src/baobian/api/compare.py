@@ -59,7 +59,7 @@ def compare(
         from_: Where "pretrained" rows start: a bundled model's name, a folder or `hf:NAME`.
         stopwords: A file of words to leave out, one a line.
         dictionary: A file of words never to split, one a line.
-        vectors: A word2vec or GloVe text file, or a spaCy pipeline.
+        vectors: "bundled" for the bundled encoder's, a word2vec or GloVe text file, or a spaCy pipeline.
         parser: A spaCy pipeline's name or folder, for models that read syntax.
         device: "cpu", "cuda" or "mps", to train on. By default, the fastest.
         threads: By default, one for each core, within a container's limit.

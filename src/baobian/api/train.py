@@ -54,7 +54,7 @@ def train(
         from_: Start from a bundled model's name, a folder or `hf:NAME`.
         stopwords: A file of words to leave out, one a line.
         dictionary: A file of words never to split, one a line.
-        vectors: A word2vec or GloVe text file, or a spaCy pipeline.
+        vectors: "bundled" for the bundled encoder's, a word2vec or GloVe text file, or a spaCy pipeline.
         parser: A spaCy pipeline's name or folder, for models that read syntax.
         seed: One seed gives one model.
         device: "cpu", "cuda" or "mps". By default, the fastest.

@@ -31,7 +31,7 @@ TrainingDeviceOption = Annotated[str | None, Option(metavar="NAME", help="cpu, c
 StopwordsOption = Annotated[Path | None, Option(metavar="FILE", help="Words to leave out, one a line.")]
 DictionaryOption = Annotated[Path | None, Option(metavar="FILE", help="Words never to split, one a line.")]
 VectorsOption = Annotated[
-    str | None, Option(metavar="FILE_OR_PIPELINE", help="A word2vec or GloVe text file, or a spaCy pipeline.")
+    str | None, Option(metavar="SOURCE", help="bundled, a word2vec or GloVe text file, or a spaCy pipeline.")
 ]
 
 

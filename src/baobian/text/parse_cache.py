@@ -4,7 +4,7 @@ import hashlib
 import logging
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -28,7 +28,7 @@ class CachedParser:
         self._file = caches / "baobian" / f"parses-{_FORMAT}-{parser.fingerprint()}.sqlite"
         self._on_disk = True
 
-    def parse(self, texts: Sequence[str]) -> list[Parse]:
+    def parse(self, texts: Sequence[str]) -> Iterator[Parse]:
         if self._on_disk:
             try:
                 self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -38,7 +38,7 @@ class CachedParser:
                 self._on_disk = False
                 log.warning("Parses won't be kept for later runs, since %s can't be used (%s).", self._file, error)
         self._parse_new(self._unknown(texts))
-        return [msgspec.msgpack.decode(self._known[text], type=Parse) for text in texts]
+        return (msgspec.msgpack.decode(self._known[text], type=Parse) for text in texts)
 
     def _fill_from(self, database: sqlite3.Connection, texts: Sequence[str]) -> None:
         database.execute("CREATE TABLE IF NOT EXISTS parses (key BLOB PRIMARY KEY, parse BLOB NOT NULL)")

@@ -43,8 +43,8 @@ class ParsedTokeniser(WordTokeniser):
     def spans(self, normalised: str) -> list[Span]:
         return next(self._parse([normalised])).spans
 
-    def features(self, normalised: Sequence[str]) -> list[dict[str, list[str]]]:
-        return list(map(self._syntax, normalised, self._parse(normalised)))
+    def features(self, normalised: Sequence[str]) -> Iterator[dict[str, list[str]]]:
+        return map(self._syntax, normalised, self._parse(normalised))
 
     def encode(self, normalised: Sequence[str]) -> list[TokenIds]:
         return list(map(self._ids, normalised, self._parse(normalised)))

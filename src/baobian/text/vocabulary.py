@@ -15,9 +15,8 @@ class Vocabulary:
         self._ids = {entry: number for number, entry in enumerate(entries, start=1)}
 
     @classmethod
-    def count(cls, texts: Iterable[Iterable[str]], *, min_count: int = 1, limit: int | None = None) -> Self:
+    def commonest(cls, counts: Counter[str], *, min_count: int = 1, limit: int | None = None) -> Self:
         """The commonest entries first."""
-        counts = Counter(entry for text in texts for entry in text)
         return cls([entry for entry, count in counts.most_common(limit) if count >= min_count])
 
     def __len__(self) -> int:

@@ -1,6 +1,6 @@
 """The tokeniser of models that learn their own vocabulary."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -56,9 +56,17 @@ class WordTokeniser(Tokeniser):
         # A text of stop words alone, such as 一般, is better read than left empty.
         return [(start, end) for start, end in spans if normalised[start:end].lower() not in self._stopwords] or spans
 
-    def features(self, normalised: Sequence[str]) -> list[dict[str, list[str]]]:
+    def features(self, normalised: Sequence[str]) -> Iterator[dict[str, list[str]]]:
         """For each text, each feature's value at each token."""
-        return [self._features(text) for text in normalised]
+        return map(self._features, normalised)
+
+    def as_token(self, word: str) -> str | None:
+        """How `word` is spelled as a token, or None if no text gives it as one."""
+        token = fold(word, simplify=self.settings.simplify)
+        is_cut = self.settings.tokeniser == "characters" and len(self._segmenter.spans(token)) != 1
+        if is_cut or len(token.split()) != 1 or token.lower() in self._stopwords:
+            return None
+        return token.lower() if self.settings.lowercase else token
 
     def encode(self, normalised: Sequence[str]) -> list[TokenIds]:
         return [

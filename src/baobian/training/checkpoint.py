@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors.torch import save_file
 from torch import Tensor
 
 from baobian.errors import BaobianError, Parameter
@@ -59,7 +59,12 @@ class Checkpoint:
             tensors |= {f"optimiser/{index}/{name}": tensor for name, tensor in moments.items()}
         metadata = {"fingerprint": self.fingerprint, "progress": msgspec.json.encode(state.history).decode()}
         with atomic_write(self.path, force=True) as draft:
-            draft.write_bytes(save({name: tensor.detach().cpu().clone() for name, tensor in tensors.items()}, metadata))
+            try:  # straight from the tensors: serialising them first would hold each several times over
+                save_file({name: tensor.detach().cpu() for name, tensor in tensors.items()}, draft, metadata)
+            except SafetensorError as error:
+                raise BaobianError(
+                    f"Could not write {self.path}: {error}.\nFree some space, or choose another place."
+                ) from error
 
     @torch.no_grad()
     def restore(self, state: RunState) -> None:

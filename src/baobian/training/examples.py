@@ -1,5 +1,6 @@
 """Encoded texts with their targets, and the batches made of them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -47,6 +48,11 @@ class Examples:
         tokens, mask = pad([head_and_tail(self.ids[row], window) for row in rows])
         targets, offsets = torch.from_numpy(self.targets[rows]), torch.from_numpy(self.offsets[rows])
         return Batch(*(part.to(device) for part in (tokens, mask, targets, offsets)))
+
+    def parts(self, rows: Indices, window: int, max_tokens: int) -> list[Indices]:
+        """Split a batch evenly into parts of at most `max_tokens`, padding included, or else of one text."""
+        longest = min(window, max(len(self.ids[row]) for row in rows))
+        return np.array_split(rows, math.ceil(len(rows) / max(1, max_tokens // longest)))
 
     def shuffled_batches(self, size: int, rng: np.random.Generator) -> list[Indices]:
         """One epoch of batches, each of texts of a similar length."""

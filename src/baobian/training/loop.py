@@ -21,6 +21,7 @@ from baobian.training import processes
 from baobian.training.checkpoint import Checkpoint, EvalResult, History, RunState, fingerprint
 from baobian.training.devices import choose_device, has_bfloat16
 from baobian.training.examples import Batch, Examples, Indices
+from baobian.training.memory import HeapTrimmer, check_step_fits
 from baobian.training.recipe import LoopSettings, Recipe
 
 logger = logging.getLogger(__name__)
@@ -62,8 +63,9 @@ class _Run:
         device: torch.device,
     ) -> None:
         self.device, self.model = device, model.to(device)
-        self.replica = processes.replicated(self.model)
         self.settings, self.train, self.dev, self.seed, self.checkpoint = settings, train, dev, seed, checkpoint
+        self._check_memory()
+        self.replica, self.heap = processes.replicated(self.model), HeapTrimmer()
         self.epoch_steps = math.ceil(len(train) / settings.batch_size)
         self.total_steps = self.epoch_steps * settings.epochs
         weights: dict[str, Tensor] = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
@@ -99,6 +101,14 @@ class _Run:
         self.model.cpu().eval()
         return history.checks
 
+    def _check_memory(self) -> None:
+        settings, lengths = self.settings, np.array([len(ids) for ids in self.train.ids])
+        longest_first = np.argsort(-lengths)[: math.ceil(settings.batch_size / processes.count())]
+        text = self.train.batch(longest_first[:1], settings.window, self.device)
+        rows = self.train.parts(longest_first, settings.window, settings.batch_tokens)[0]
+        with self._autocast():
+            check_step_fits(self.model, text, len(rows) * text.mask.numel())
+
     def _batches(self) -> Iterator[Indices]:
         for epoch in range(self.settings.epochs):
             yield from self.train.shuffled_batches(self.settings.batch_size, np.random.default_rng([self.seed, epoch]))
@@ -111,11 +121,13 @@ class _Run:
             group["lr"] = group["peak_lr"] * _schedule(history.step, self.total_steps, self.settings.warmup)
         own = rows[rank::n_processes]
         # A process with no rows must still take part in the step. Its loss counts for nothing.
-        batch = self.train.batch(own if len(own) else rows[:1], self.settings.window, self.device)
+        *first, last = self.train.parts(own if len(own) else rows[:1], self.settings.window, self.settings.batch_tokens)
+        text_weight = n_processes / len(rows) if len(own) else 0.0
         self.replica.train()
-        logits = self._logits(self.replica, batch)
-        loss = functional.cross_entropy(logits, batch.targets, label_smoothing=self.settings.label_smoothing)
-        (loss * (n_processes * len(own) / len(rows))).backward()  # type: ignore[no-untyped-call]
+        with processes.accumulating(self.replica):
+            for part in first:
+                self._add_gradients(part, text_weight)
+        self._add_gradients(last, text_weight)
         if not torch.nn.utils.clip_grad_norm_(self.state.weights.values(), _MAX_GRADIENT_NORM).isfinite():
             raise BaobianError(
                 "Training diverged: the loss is not a number.\nLower the learning rate, as with ",
@@ -126,6 +138,13 @@ class _Run:
         optimiser.zero_grad()
         history.step += 1
         history.seconds += time.perf_counter() - started
+
+    def _add_gradients(self, rows: Indices, text_weight: float) -> None:
+        batch = self.train.batch(rows, self.settings.window, self.device)
+        logits = self._logits(self.replica, batch)
+        loss = functional.cross_entropy(logits, batch.targets, label_smoothing=self.settings.label_smoothing)
+        (loss * (len(rows) * text_weight)).backward()  # type: ignore[no-untyped-call]
+        self.heap.trim_if_grown()
 
     def _logits(self, model: nn.Module, batch: Batch) -> Tensor:
         with self._autocast():
@@ -145,8 +164,7 @@ class _Run:
         self.model.eval()
         loss = correct = 0.0
         own = np.arange(processes.rank(), len(self.dev), processes.count())
-        for rows in self.dev.sorted_batches(self.settings.batch_size, own):
-            batch = self.dev.batch(rows, self.settings.window, self.device)
+        for batch in self._dev_batches(own):
             logits = self._logits(self.model, batch)
             loss += functional.cross_entropy(logits, batch.targets, reduction="sum").item()
             correct += (logits.argmax(dim=1) == batch.targets.argmax(dim=1)).sum().item()
@@ -164,6 +182,13 @@ class _Run:
                 self.state.best[name].copy_(weight)
         self._save()
         self._report(f"dev accuracy {check.accuracy:.1%}, loss {check.loss:.3f}")
+
+    def _dev_batches(self, own: Indices) -> Iterator[Batch]:
+        settings = self.settings
+        for rows in self.dev.sorted_batches(settings.batch_size, own):
+            for part in self.dev.parts(rows, settings.window, settings.batch_tokens):
+                yield self.dev.batch(part, settings.window, self.device)
+                self.heap.trim_if_grown()
 
     def _report(self, status: str) -> None:
         history = self.state.history

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import torch
 from torch import Tensor, distributed, nn
@@ -45,6 +45,11 @@ def replicated(model: nn.Module) -> nn.Module:
         return model
     # An ablation or a pretrained encoder can hold weights that it never reads.
     return DistributedDataParallel(model, find_unused_parameters=True)
+
+
+def accumulating(replica: nn.Module) -> AbstractContextManager[None]:
+    """Gradients made inside stay in this process, until a backward pass outside shares their sum."""
+    return replica.no_sync() if isinstance(replica, DistributedDataParallel) else nullcontext()
 
 
 def summed(values: Tensor) -> Tensor:

@@ -27,6 +27,7 @@ class EmbeddingSettings(Struct, frozen=True, forbid_unknown_fields=True):
     width: Count = 128
     min_count: Count = 2
     max_entries: Count = 60_000
+    extra_words: Annotated[int, Meta(ge=0)] = 50_000
     word2vec: Literal["none", "cbow", "skipgram"] = "skipgram"
     frozen: bool = False
     token_dropout: Rate = 0.0
@@ -35,6 +36,7 @@ class EmbeddingSettings(Struct, frozen=True, forbid_unknown_fields=True):
 class LoopSettings(Struct, frozen=True, forbid_unknown_fields=True):
     epochs: Count = 6
     batch_size: Count = 32
+    batch_tokens: Count = 16_384
     learning_rate: Annotated[float, Meta(gt=0, le=1)] = 1e-3
     head_learning_rate: Annotated[float, Meta(gt=0, le=1)] | None = None
     weight_decay: Annotated[float, Meta(ge=0, le=10)] = 0.01

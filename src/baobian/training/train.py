@@ -96,6 +96,9 @@ def train_model(
                 progress=progress,
             )
 
+        if setup.extra_words:
+            setup.extra_words.add_to(setup.model.embed)
+            dev_examples = encode(dev, tokeniser)
         logger.info("Exporting and calibrating.")
         network, graph, probabilities = _export(setup, dev_examples, config.threads)
         networks, files, blend = {"model": network}, {_GRAPH: graph, **tokeniser.files()}, None

@@ -1,10 +1,12 @@
-"""Pretrained word vectors, from a word2vec or GloVe text file or from a spaCy pipeline."""
+"""Pretrained word vectors, from a word2vec or GloVe text file, a spaCy pipeline or the bundled encoder."""
 
 import codecs
 import gzip
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,43 +15,65 @@ from numpy.typing import NDArray
 
 from baobian.errors import BaobianError, Parameter
 from baobian.text.pipelines import open_pipeline
+from baobian.training.bundled_vectors import BundledVectors
 
 Vectors = NDArray[np.float32]  # (words, width)
 Row = tuple[int, bytes]  # a line's number, and its numbers still as text
 T = TypeVar("T")
 
+BUNDLED = "bundled"
 _MAX_FLOAT = float(np.finfo(np.float32).max)
 
 
-def pretrained_vectors(source: str, words: Sequence[str]) -> tuple[Vectors, NDArray[np.bool_]]:
-    """Each word's vector, and whether it was found. The rows of missing words are zero."""
+@dataclass(frozen=True)
+class Wanted:
+    """The training words, and `n_extra` of a source's commonest others.
+
+    `as_token` gives an entry's spelling as the tokeniser would, or None if the tokeniser never gives that entry.
+    """
+
+    words: Sequence[str]
+    n_extra: int = 0
+    as_token: Callable[[str], str | None] = str
+
+
+def pretrained_vectors(source: str, wanted: Wanted, *, bundled_width: int = 128) -> dict[str, Vectors]:
+    """The vector of each wanted word that has one."""
     path = Path(source).expanduser()
     if path.is_file():
-        known = _from_file(path, words)
+        known = _from_file(path, wanted)
+    elif source == BUNDLED:
+        known = _from_bundled(wanted, bundled_width)
     elif path.is_dir() or source.isidentifier():
-        known = _from_pipeline(source, words)
+        known = _from_pipeline(source, wanted)
     else:
         raise BaobianError(
-            f"There is no file {source}.\nGive ", Parameter("vectors"), " a word2vec or GloVe text file, or a pipeline."
+            f"There is no file {source}.\nGive ",
+            Parameter("vectors"),
+            f' a word2vec or GloVe text file, a spaCy pipeline, or "{BUNDLED}".',
         )
-    if not known:
+    if known.keys().isdisjoint(wanted.words):
         raise BaobianError(
             f"{source} has a vector for none of the training words.\n"
             "Use vectors of the texts' language; a file of them must be UTF-8."
         )
-    missing = np.zeros_like(next(iter(known.values())))
-    return np.array([known.get(word, missing) for word in words]), np.array([word in known for word in words])
+    return known
 
 
-def _match(words: Sequence[str], entries: Iterable[tuple[str, T]]) -> dict[str, T]:
+def _match(wanted: Wanted, entries: Iterable[tuple[str, T]]) -> dict[str, T]:
     """Each word's own entry, else the first that differs only in case or width. Entries come commonest first."""
-    wanted, wanted_folded = set(words), set(map(_fold, words))
+    words, folded_words = dict.fromkeys(wanted.words), set(map(_fold, wanted.words))
+    max_words = len(words) + wanted.n_extra
     exact: dict[str, T] = {}
     similar: dict[str, T] = {}
     for spelling, entry in entries:
-        if spelling in wanted:
+        folded = _fold(spelling)
+        if len(words) < max_words and (token := wanted.as_token(spelling)) and _fold(token) == folded:
+            words[token] = None
+            folded_words.add(folded)
+        if spelling in words:
             exact.setdefault(spelling, entry)
-        if (folded := _fold(spelling)) in wanted_folded:
+        if folded in folded_words:
             similar.setdefault(folded, entry)
     return {word: similar[_fold(word)] for word in words if _fold(word) in similar} | exact
 
@@ -58,7 +82,13 @@ def _fold(word: str) -> str:
     return unicodedata.normalize("NFKC", word).lower()
 
 
-def _from_pipeline(source: str, words: Sequence[str]) -> dict[str, Vectors]:
+def _from_bundled(wanted: Wanted, width: int) -> dict[str, Vectors]:
+    bundled = BundledVectors(width)
+    listed = _match(wanted, ((word, None) for word in bundled.words))
+    return bundled.of(list(dict.fromkeys([*wanted.words, *listed])))
+
+
+def _from_pipeline(source: str, wanted: Wanted) -> dict[str, Vectors]:
     vocab = open_pipeline(source).vocab
     rows = vocab.vectors.key2row
     if not rows:
@@ -67,13 +97,14 @@ def _from_pipeline(source: str, words: Sequence[str]) -> dict[str, Vectors]:
             "Use one whose name ends in _md or _lg, or a word2vec or GloVe text file."
         )
     entries = ((vocab.strings[key], rows[key]) for key in sorted(rows, key=rows.get) if key in vocab.strings)
-    return {word: np.asarray(vocab.vectors.data[row], np.float32) for word, row in _match(words, entries).items()}
+    # Copies, so that the pipeline's whole table can be freed.
+    return {word: np.array(vocab.vectors.data[row], np.float32) for word, row in _match(wanted, entries).items()}
 
 
-def _from_file(path: Path, words: Sequence[str]) -> dict[str, Vectors]:
+def _from_file(path: Path, wanted: Wanted) -> dict[str, Vectors]:
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            rows = _match(words, _entries(path, file))
+            rows = _match(wanted, _entries(path, file))
     except (OSError, EOFError, zlib.error) as error:
         raise _unreadable(path, str(error)) from error
     return {word: _numbers(path, *row) for word, row in rows.items()}
@@ -107,10 +138,11 @@ def _entries(path: Path, lines: Iterable[bytes]) -> Iterator[tuple[str, Row]]:
 
 
 def _numbers(path: Path, number: int, values: bytes) -> Vectors:
-    fields = values.split()
-    if not all(map(_is_number, fields)):
-        raise _unreadable(path, f"line {number:,} has a value that is not a number")
-    return np.array([float(field) for field in fields], np.float32)
+    with suppress(ValueError):
+        numbers = np.array(list(map(float, values.split())))
+        if (np.abs(numbers) <= _MAX_FLOAT).all():
+            return numbers.astype(np.float32)
+    raise _unreadable(path, f"line {number:,} has a value that is not a number")
 
 
 def _is_number(field: bytes) -> bool:

@@ -34,6 +34,13 @@ class TokenEmbedding(nn.Module):
         """One feature's ids, (batch, length), out of `tokens`, (batch, length, features)."""
         return tokens[:, :, list(self.sizes).index(name)]
 
+    def add_words(self, vectors: Tensor) -> None:
+        """Give `vectors`, (words, width), the next ids."""
+        table = self.words.weight
+        rows = torch.cat([table.detach(), vectors.to(table)])
+        self.words = nn.Embedding(len(rows), self.width, _weight=rows, _freeze=not table.requires_grad)
+        self.sizes["words"] = len(rows)
+
     def _thinned(self, ids: Tensor) -> Tensor:
         if not (self.training and self.token_dropout):
             return ids

@@ -83,7 +83,7 @@ class ReformerEncoder(nn.Module):
         self.chunk_length, self.n_buckets = chunk_length, n_buckets
         self.causal, self.same_bucket_only, self.dense_short_texts = causal, same_bucket_only, dense_short_texts
         self.ff_chunk_length, self.reversible = ff_chunk_length, reversible
-        self.activation_megabytes = activation_megabytes
+        self.activation_megabytes: float = activation_megabytes
         self.attentions = nn.ModuleList(SharedQKAttention(width, heads) for _ in range(depth))
         self.feed_forwards = nn.ModuleList(FeedForward(width, ff_width) for _ in range(depth))
         self.norm = nn.LayerNorm(width)
