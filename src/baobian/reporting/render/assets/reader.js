@@ -18,10 +18,14 @@ function createReader(words, labels, load) {
     title.textContent = chosen.title;
     query.value = "";
     list.replaceChildren();
-    if (!reader.open) reader.showModal();
-    body.focus();
+    reveal();
     syncHistory();
     showFrom(0);
+  }
+
+  function reveal() {
+    if (!reader.open) reader.showModal();
+    body.focus(); // so that the keyboard scrolls it
   }
 
   async function showFrom(offset) {
@@ -102,7 +106,7 @@ function createReader(words, labels, load) {
       goingBack = false;
       syncHistory(); // it may have been opened again meanwhile
     } else if (!state?.reader) reader.close();
-    else if (selection) reader.showModal();
+    else if (selection) reveal();
     else history.replaceState(null, "");
   });
 

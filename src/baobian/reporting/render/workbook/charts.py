@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from baobian.reporting.render.names import shortened, width
 from baobian.reporting.render.workbook.layout import Chart, Column, Value
 
 _TYPES = {
@@ -13,7 +14,7 @@ _TYPES = {
 }
 _FONT = {"color": "#5f6b7a", "size": 9}
 _RULE = {"color": "#e3e7ec"}
-_WIDTH, _ROW_HEIGHT = 670, 20  # in pixels
+_MIN_WIDTH, _PLOT_WIDTH, _LETTER_WIDTH, _ROW_HEIGHT = 670, 500, 7, 20  # in pixels
 _MIN_HEIGHT, _FRAME_HEIGHT = 13, 5  # in rows
 
 
@@ -48,7 +49,9 @@ def add_chart(
         drawn.add_series(series | _look(chart, colour))
 
     drawn.set_title({"name": chart.title, "name_font": {"size": 12, "color": "#1d2733"}})
-    drawn.set_size({"width": _WIDTH, "height": _ROW_HEIGHT * chart_height(chart, len(records))})
+    longest = 0 if chart.kind == "lines" else max(width(shortened(str(record[0]))) for record in shown)
+    height = _ROW_HEIGHT * chart_height(chart, len(records))
+    drawn.set_size({"width": max(_MIN_WIDTH, _PLOT_WIDTH + _LETTER_WIDTH * longest), "height": height})
     drawn.set_chartarea({"border": _RULE})
     drawn.set_legend({"position": "bottom", "font": _FONT, "none": len(chart.series) == 1 and chart.kind != "ring"})
     names = {"num_font": _FONT, "line": _RULE, "major_tick_mark": "none"}

@@ -34,7 +34,7 @@ def overview(summary: Summary, findings: Sequence[Finding], say: Wording, model:
     notes = [
         reasons and f"{unscored} {say('verdicts.aside', text=reasons)}",
         say("notes.intervals"),
-        say("notes.estimate") if whole.estimated_negative else "",
+        say("notes.estimate") if summary.leads_with_estimate else "",
         "" if summary.shown.keep_contacts else say("notes.masked"),
         say("notes.made" if model else "notes.made_unnamed", version=__version__, model=model),
     ]
