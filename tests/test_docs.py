@@ -60,6 +60,7 @@ def test_the_examples_parse(page):
 def test_the_examples_run(page, baobian, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("baobian.training.config._MIN_STEPS", 1)  # a few steps show that fine-tuning runs
     variables = {}
     for block in blocks(page):
         if block["skip"]:
