@@ -19,6 +19,7 @@ def test_a_text_cannot_steer_the_terminal(baobian):
     assert "\x1b" not in line
 
 
+@pytest.mark.slow
 def test_standard_input_gives_a_line_for_a_line_without_torch():
     program = "import sys; sys.modules['torch'] = None; from baobian.cli import main; main()"
     lines = "\ufeff太好吃了\r\n\r\n".encode() + b"Terrible \xff service"

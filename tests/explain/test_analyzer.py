@@ -112,6 +112,7 @@ def samf(write_model, tmp_path_factory):
     return make
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "architecture",
     [SamfBilstm(hidden=4), SamfBilstmD(hidden=4, channels=("relations", "tags"))],
@@ -136,6 +137,7 @@ def test_samf_gives_each_channels_attention_across_windows(samf, architecture, c
     assert tuple(row.split()[0] for row in rows) == architecture.channels
 
 
+@pytest.mark.slow
 def test_samf_without_attention_is_explained_like_any_model(samf):
     *_, folder = samf(SamfBilstm(hidden=4, attention=False))
     explanation = Analyzer.load(folder).explain("good food")

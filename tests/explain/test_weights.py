@@ -97,12 +97,14 @@ def test_every_word_of_an_ordinary_long_review_is_weighed():
     assert [span.text for span in explain(text, adding)] == re.findall(r"\w+", text)
 
 
+@pytest.mark.slow
 def test_the_words_that_matter_are_found_in_the_longest_text():
     text = filler(99_900)
     found = explain(f"{text[:40_000]}slow{text[40_000:70_000]}great{text[70_000:]}", adding)
     assert [(span.text, span.start) for span in found if span.weight] == [("slow", 40_000), ("great", 70_004)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("length", [100, 2_000, 100_000])
 @pytest.mark.parametrize("pause", ["，", "", "!?" * 20])
 def test_the_model_reads_the_text_once_more_and_a_fixed_amount_besides(length, pause):

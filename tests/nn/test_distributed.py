@@ -12,6 +12,8 @@ from torch.testing import assert_close
 
 from baobian.nn import ReformerEncoder
 
+pytestmark = pytest.mark.slow
+
 LENGTHS = [5, 20]  # one worker's texts are dense, and the other's hashed
 
 

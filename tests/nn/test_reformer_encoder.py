@@ -118,6 +118,7 @@ def test_a_tokenizers_integer_mask_is_read_as_booleans():
     assert_close(encoder(x, mask.long()), encoder(x, mask))
 
 
+@pytest.mark.slow
 @every_variant
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "error::torch.jit.TracerWarning")
 def test_onnx_agrees_with_torch_at_lengths_and_batch_sizes_that_it_was_not_traced_on(variant):

@@ -239,6 +239,7 @@ def bytes_kept_for_backward(**options):
     return sum(storage.nbytes() for address, storage in alive().items() if address not in before)
 
 
+@pytest.mark.slow
 def test_stored_activations_do_not_grow_with_depth():
     assert bytes_kept_for_backward(depth=6) == bytes_kept_for_backward(depth=1)
     assert bytes_kept_for_backward(depth=6, reversible=False) > 4 * bytes_kept_for_backward(depth=1, reversible=False)

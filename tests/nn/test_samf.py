@@ -164,6 +164,7 @@ class Outputs(torch.nn.Module):
         return tuple(self.network.outputs(tokens, mask).values())
 
 
+@pytest.mark.slow
 @both_models
 @pytest.mark.parametrize("ablation", [{}, {"attention": False}], ids=str)
 @pytest.mark.filterwarnings("ignore")  # the exporter's own deprecation and tracing notes

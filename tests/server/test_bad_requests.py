@@ -82,6 +82,7 @@ def test_a_body_at_the_limit_is_read(client):
     assert client.post("/predict", content=body, headers=JSON).status_code == 200
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_breach_of_the_spec(serving, tmp_path):
     with serving("--model", "fast") as server:
         command = [sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()", "run"]

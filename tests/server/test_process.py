@@ -12,6 +12,8 @@ import pytest
 
 from baobian.server.listening import announce
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_key_guards_all_but_health_and_the_page_and_is_never_logged(serving):
     with (
