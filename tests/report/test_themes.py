@@ -56,7 +56,11 @@ def test_themes_come_from_the_file_with_their_issues():
     assert counts(found["complaints"]) == FOUND
     assert counts(found["praise"], "name") == {"Lid": 10}
     assert sorted(counts(found["complaints"][0]["issues"], "name").values()) == [3, 9]
-    assert (found["unexplained"]["reviews"]["count"], found["coverage"]["count"], found["coverage"]["total"]) == (2, 21, 23)
+    assert (found["unexplained"]["reviews"]["count"], found["coverage"]["count"], found["coverage"]["total"]) == (
+        2,
+        21,
+        23,
+    )
 
 
 def test_an_issue_opens_its_reviews(annotated):

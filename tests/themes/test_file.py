@@ -58,7 +58,12 @@ def test_a_theme_needs_only_a_key_and_may_be_merged_by_name():
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"format = 2", "Upgrade"), ("# 座位".encode("gbk"), "not UTF-8"), (b"#" * (MAX_BYTES + 1), "over"), (None, "Cannot read")],
+    [
+        (b"format = 2", "Upgrade"),
+        ("# 座位".encode("gbk"), "not UTF-8"),
+        (b"#" * (MAX_BYTES + 1), "over"),
+        (None, "Cannot read"),
+    ],
     ids=["later", "encoding", "size", "missing"],
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, content, cause):
