@@ -9,7 +9,7 @@ from baobian.themes.cluster import average_linkage, means, nearest, representati
 from baobian.themes.lending import lenders
 from baobian.themes.names import name_themes
 from baobian.themes.opinions import Indices, Mask, Opinions
-from baobian.themes.space import MIN_SUBJECT, NEAR_THEME, NONE, SAME_THEME, TERM_PULL, Embed, Vectors, unit
+from baobian.themes.space import CENTRING, MIN_SUBJECT, NEAR_THEME, NONE, SAME_THEME, TERM_PULL, Embed, Vectors, unit
 from baobian.themes.terms import product_names, term_key
 from baobian.themes.theme import Theme, Themes, new_key
 
@@ -20,6 +20,7 @@ _MIN_SHARE = 0.004  # of the complaints or of the other opinions, for a theme
 _FEW_REVIEWS = 30  # in so short a file, one opinion is a theme if a built-in aspect names it
 _MAX_MEMBERS = 300  # of a theme, for its centre and its examples
 _EXAMPLES = 6
+_PRIOR_OPINIONS = 100  # the mean of far fewer is their commonest theme, and is hardly taken away
 
 
 def find_themes(
@@ -48,7 +49,10 @@ def find_themes(
 
 
 class _Smoothed:
-    """Each opinion's vector, drawn towards those of the others with its term, so that one word makes one theme."""
+    """Each opinion's vector, drawn towards those of the others with its term, so that one word makes one theme.
+
+    What all the opinions have in common is then taken away, since that is the export's subject and no theme.
+    """
 
     def __init__(self, opinions: Opinions, products: Container[str]) -> None:
         self._opinions, codes = opinions, {"": 0}
@@ -60,8 +64,13 @@ class _Smoothed:
         for code, vector in zip(self._codes.tolist(), opinions.vectors, strict=False):
             sums[code] += vector
         self._pulls = unit(sums) * TERM_PULL * (terms > 0)[:, None]
+        subjects = opinions.in_order(opinions.subject >= MIN_SUBJECT)[:MAX_COMPLAINTS]
+        self._common = self._drawn(subjects).sum(axis=0) * CENTRING / (len(subjects) + _PRIOR_OPINIONS)
 
     def __call__(self, indices: Indices) -> Vectors:
+        return unit(self._drawn(indices) - self._common)
+
+    def _drawn(self, indices: Indices) -> Vectors:
         return unit(self._opinions.directions(indices) + self._pulls[self._codes[indices]])
 
 

@@ -12,6 +12,7 @@ MAX_SAMPLE = 600  # opinions that are clustered, on each side of a theme; the re
 MAX_ISSUES = 8
 
 _MAX_NAME_LENGTH = 70
+_CLARITY_WEIGHT = 0.6
 
 
 def find_issues(opinions: Opinions, assigned: Indices) -> tuple[tuple[str, ...], Indices]:
@@ -34,7 +35,7 @@ def find_issues(opinions: Opinions, assigned: Indices) -> tuple[tuple[str, ...],
 
 
 def _name(opinions: Opinions, cluster: Indices, centre: Vectors) -> str:
-    """The most typical phrase that is fit to quote."""
+    """The most typical phrase among those that read well."""
     typical = wordings(opinions.vectors[cluster]) @ centre
-    best = cluster[(typical + opinions.quotable[cluster]).argmax()]
+    best = cluster[(typical + _CLARITY_WEIGHT * opinions.clarity(cluster)).argmax()]
     return capitalised(sanitize(opinions.phrase[best], _MAX_NAME_LENGTH))

@@ -19,10 +19,13 @@ Indices: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 
 SIDES = {"negative": -1, "neutral": 0, "positive": 1}
+ELLIPSIS = "…"
 
-_MAX_GAP = 16  # UTF-8 bytes between a term and its judging words, for the two to read as one phrase
-_MAX_QUOTABLE = 70  # UTF-8 bytes
-_CLAUSE_END = re.compile(r"[，。！？；,.!?;\n]")
+# Lengths in UTF-8 bytes, where a Chinese character says about as much as three letters
+_MAX_QUOTABLE = 70
+_MAX_CLAUSE = 45
+_MIN_WHOLE = 12
+_CLAUSE_END = re.compile(r"[，。！？；,!?;\n]|\.(?!\d)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,7 @@ class Opinions:
         review: Equal in the opinions of one review.
         digest: Orders the opinions by their content, so that nothing depends on the order of the rows.
         side: -1, 0 or 1.
+        certainty: The probability that it is an opinion at all.
         subject: The probability that it has a subject, and is not mere venting.
         term: What it judges, as written; blank where that is only implied.
         phrase: The term with the words that judge it.
@@ -42,6 +46,7 @@ class Opinions:
     review: Indices
     digest: Indices
     side: Indices
+    certainty: NDArray[np.float32]
     subject: NDArray[np.float32]
     term: NDArray[np.object_]
     phrase: NDArray[np.object_]
@@ -59,6 +64,7 @@ class Opinions:
             review=np.array([review for review, *_ in found], np.int32),
             digest=np.array([_digest(*each) for each in said], np.uint32),
             side=np.array([SIDES[opinion.prediction.label or "neutral"] for _, opinion in said], np.int8),
+            certainty=np.array([finding.certainty for *_, finding in found], np.float32),
             subject=np.array([finding.subject for *_, finding in found], np.float32),
             term=np.fromiter((_term(*each) for each in said), object),
             phrase=np.fromiter((phrase(*each) for each in said), object),
@@ -73,7 +79,14 @@ class Opinions:
     @cached_property
     def quotable(self) -> Mask:
         """The phrases that can stand for others: short, and with no contact detail blanked out."""
-        return np.fromiter((len(each.encode()) <= _MAX_QUOTABLE and "••" not in each for each in self.phrase), bool)
+        return np.fromiter((_size(each) <= _MAX_QUOTABLE and "••" not in each for each in self.phrase), bool)
+
+    def clarity(self, indices: Indices) -> NDArray[np.float32]:
+        """How well each phrase would read alone, from 0 to 1: it is surely an opinion, whole, and names its subject."""
+        whole = np.array([ELLIPSIS not in each and _size(each) >= _MIN_WHOLE for each in self.phrase[indices]], bool)
+        merits = self.certainty[indices], self.subject[indices], whole, self.term[indices] != ""
+        clarity: NDArray[np.float32] = np.mean(merits, axis=0, dtype=np.float32) * self.quotable[indices]
+        return clarity
 
     def directions(self, indices: Indices) -> Vectors:
         return unit(self.vectors[indices])
@@ -89,16 +102,21 @@ class Opinions:
 
 
 def phrase(text: str, opinion: Opinion) -> str:
-    """The opinion in its writer's words. What lies between a distant term and its judging words is left out."""
-    spans = [(opinion.start, opinion.end)]
-    if opinion.term_start is not None and opinion.term_end is not None:
-        spans = sorted([*spans, (opinion.term_start, opinion.term_end)])
-    gap = text[spans[0][1] : spans[-1][0]]
-    if len(gap.encode(errors="replace")) > _MAX_GAP or _CLAUSE_END.search(gap):
-        words = ("…" if is_chinese(gap) else " … ").join(text[start:end] for start, end in spans)
-    else:
-        words = text[spans[0][0] : max(end for _, end in spans)]
+    """The opinion in its writer's words, from its term to its judging words. With no term, a short clause is kept whole."""
+    if opinion.term_start is None or opinion.term_end is None:
+        before = _CLAUSE_END.split(text[max(0, opinion.start - _MAX_CLAUSE) : opinion.start])[-1]
+        after = _CLAUSE_END.split(text[opinion.end : opinion.end + _MAX_CLAUSE])[0]
+        words = text[opinion.start : opinion.end]
+        return " ".join((clause if _size(clause := before + words + after) <= _MAX_CLAUSE else words).split())
+    first, second = sorted([(opinion.start, opinion.end), (opinion.term_start, opinion.term_end)])
+    words, gap = text[first[0] : max(first[1], second[1])], text[first[1] : second[0]]
+    if gap.strip() and (_size(words) > _MAX_QUOTABLE or _CLAUSE_END.search(gap)):
+        words = text[slice(*first)] + (ELLIPSIS if is_chinese(words) else f" {ELLIPSIS} ") + text[slice(*second)]
     return " ".join(words.split())
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
 
 
 def _term(text: str, opinion: Opinion) -> str:

@@ -14,14 +14,16 @@ Embed: TypeAlias = Callable[[Sequence[str]], Vectors]  # as `OpinionReader.embed
 
 NONE = -1  # in an array of indices
 MAX_OTHER = 0.5  # an opinion with more is about a rival or a former product
+MIN_CERTAINTY = 0.6  # an opinion with less counts only where its review agrees with it
 MIN_SUBJECT = 0.5  # an opinion with less is venting
 
-SAME_THEME = 0.55  # the mean cosine between two clusters, for them to be one theme
-NEAR_THEME = 0.45  # between an opinion and a theme's members, for a stray to join them
+SAME_THEME = 0.45  # the mean cosine between two clusters, for them to be one theme
+NEAR_THEME = 0.4  # between an opinion and a theme's members, for a stray to join them
 SAME_ISSUE = 0.55  # between two clusters' wordings, for them to be one issue
 LIKE_EXAMPLE = 0.6  # between an opinion and an example phrase
 LIKE_ASPECT = 0.5  # between a theme and the name of a built-in aspect
 
+CENTRING = 0.8  # how much of the mean of all the opinions is taken from each
 TERM_PULL = 0.5  # the weight of a term's mean vector in each of its opinions'
 
 _TOPIC_WEIGHT = 0.7

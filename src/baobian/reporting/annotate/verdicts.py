@@ -16,7 +16,7 @@ from baobian.reporting.export import Export
 from baobian.tables.labels import LabelSet
 from baobian.text.scripts import is_chinese
 from baobian.themes import Opinions
-from baobian.themes.space import MAX_OTHER
+from baobian.themes.space import MAX_OTHER, MIN_CERTAINTY
 
 _BATCH_ROWS = 512
 _MENTION = np.dtype(
@@ -77,7 +77,7 @@ def read_reviews(export: Export, analyzer: Analyzer, aspects: AspectSet | None, 
 def _record(judged: Judged, theme: int) -> tuple[object, ...]:
     opinion, said = judged.finding.opinion, judged.finding.opinion.prediction
     term = (NONE, NONE) if opinion.term_start is None else (opinion.term_start, opinion.term_end)
-    marks = "uncertain" in said.flags, judged.corrected
+    marks = "uncertain" in said.flags or judged.finding.certainty < MIN_CERTAINTY, judged.corrected
     return theme, opinion.start, opinion.end, *term, said.confidence, judged.finding.harm, *marks
 
 
