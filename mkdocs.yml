@@ -12,6 +12,7 @@ nav:
   - How to:
       - Score a table: scoring.md
       - Report on reviews: report.md
+      - Keep and correct themes: themes.md
       - Find opinions, aspects and emotion: aspects.md
       - Explain a prediction: explaining.md
       - Evaluate a model: evaluating.md

@@ -99,7 +99,7 @@ def _theme(source: _Source, key: str, entry: object) -> Theme:
     if unknown := [field for field in entry if field not in _KEYS]:
         raise wrong(unknown[0], f"a theme has no {quoted(unknown[0])}", f"Use any of {listed(_KEYS)}.")
     name, examples, hidden = entry.get("name", key), entry.get("examples", []), entry.get("hidden", False)
-    names = name if isinstance(name, dict) else dict.fromkeys(LANGUAGES, name)
+    names: dict[str, Any] = name if isinstance(name, dict) else dict.fromkeys(LANGUAGES, name)
     if not names or not names.keys() <= set(LANGUAGES) or not all(map(_is_text, names.values())):
         raise wrong("name", "that is not a name", 'Write name = "Seats", or name = { en = "Seats", zh = "座位" }.')
     examples = [examples] if isinstance(examples, str) else examples

@@ -102,7 +102,7 @@ class Opinions:
 
 
 def phrase(text: str, opinion: Opinion) -> str:
-    """The opinion in its writer's words, from its term to its judging words. With no term, a short clause is kept whole."""
+    """The writer's words, from the term to those that judge it. With no term, a short clause is kept whole."""
     if opinion.term_start is None or opinion.term_end is None:
         before = _CLAUSE_END.split(text[max(0, opinion.start - _MAX_CLAUSE) : opinion.start])[-1]
         after = _CLAUSE_END.split(text[opinion.end : opinion.end + _MAX_CLAUSE])[0]
