@@ -2,6 +2,7 @@
 
 import csv
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -161,6 +162,27 @@ def test_a_moved_opinion_stays_where_it_was_put(annotated, analyzer):
     assert complaints(rows) == {"Lid": 7, "Delivery": 6, "Handle": 4, "Price": 3}
     rows = rows.with_themes(add(rows.topics, "Cover", ["lid"], analyzer.reader.embed))
     assert complaints(annotated(["good"], earlier=rows)) == {"Cover": 7, "Delivery": 6, "Handle": 4, "Price": 3}
+
+
+def test_trimmed_rows_hold_no_word_of_the_reviews_that_were_taken_out(annotated):
+    rows = annotated(["bad zipper", *MARCH])
+    rows = rows.take(rows.id > 0)
+    assert complaints(rows.trimmed()) == complaints(rows)
+    assert b"zipper" in storage.dumps(rows)
+    assert b"zipper" not in storage.dumps(rows.trimmed())
+
+
+def test_a_name_is_no_mood_and_not_the_product(analyzer, monkeypatch):
+    read = analyzer.reader._read
+
+    def blaming_the_kettle(text):
+        reading = read(text)
+        found = (replace(it, opinion=replace(it.opinion, term_start=0, term_end=6)) for it in reading.findings)
+        return replace(reading, findings=tuple(found))
+
+    monkeypatch.setattr(analyzer.reader, "_read", blaming_the_kettle)
+    found = figures(["kettle sadly bad"] * 3 + ["kettle lid sadly bad"] * 4)
+    assert counts(found["complaints"]) == {"lid": 4}
 
 
 def test_earlier_rows_keep_their_themes_and_edits(annotated):

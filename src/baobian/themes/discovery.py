@@ -2,14 +2,27 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from baobian.themes.cluster import average_linkage, means, nearest, representatives
 from baobian.themes.lending import lenders
-from baobian.themes.names import name_themes
+from baobian.themes.names import complaint_name, name_themes
 from baobian.themes.opinions import Indices, Mask, Opinions
-from baobian.themes.space import CENTRING, MIN_SUBJECT, NEAR_THEME, NONE, SAME_THEME, TERM_PULL, Embed, Vectors, unit
+from baobian.themes.space import (
+    CENTRING,
+    MIN_SUBJECT,
+    MIN_THEME_SUBJECT,
+    NEAR_THEME,
+    NONE,
+    SAME_THEME,
+    SCALE,
+    TERM_PULL,
+    Embed,
+    Vectors,
+    unit,
+)
 from baobian.themes.terms import product_names, term_key
 from baobian.themes.theme import Theme, Themes, new_key
 
@@ -19,7 +32,7 @@ MAX_THEMES = 60
 _MIN_SHARE = 0.004  # of the complaints or of the other opinions, for a theme
 _FEW_REVIEWS = 30  # in so short a file, one opinion is a theme if a built-in aspect names it
 _MAX_MEMBERS = 300  # of a theme, for its centre and its examples
-_EXAMPLES = 6
+_EXAMPLES = {-1: 5, 1: 2}  # on each side
 _PRIOR_OPINIONS = 100  # the mean of far fewer is their commonest theme, and is hardly taken away
 
 
@@ -40,6 +53,7 @@ def find_themes(
 
     clusters = _clusters(opinions, vectors, left)
     themes, targets = _named(opinions, clusters, known, products, embed)
+    clusters, targets = list(compress(clusters, np.not_equal(targets, NONE))), [it for it in targets if it != NONE]
     found = nearest(vectors, left, means(vectors, [*members, *clusters]), NEAR_THEME)
     for index, cluster in enumerate(clusters, len(known)):
         found[np.isin(left, cluster)] = index
@@ -63,15 +77,14 @@ class _Smoothed:
         sums = np.zeros((len(terms), opinions.vectors.shape[1]), np.int32)  # whole numbers, so the order is no matter
         for code, vector in zip(self._codes.tolist(), opinions.vectors, strict=False):
             sums[code] += vector
-        self._pulls = unit(sums) * TERM_PULL * (terms > 0)[:, None]
         subjects = opinions.in_order(opinions.subject >= MIN_SUBJECT)[:MAX_COMPLAINTS]
-        self._common = self._drawn(subjects).sum(axis=0) * CENTRING / (len(subjects) + _PRIOR_OPINIONS)
+        self._common = opinions.directions(subjects).sum(axis=0) * CENTRING / (len(subjects) + _PRIOR_OPINIONS)
+        # The mean of a term that is said of many subjects is short, and so is its pull.
+        term_means = sums / (SCALE * np.bincount(self._codes)[:, None]) - self._common
+        self._pulls = (term_means * TERM_PULL * (terms > 0)[:, None]).astype(np.float32)
 
     def __call__(self, indices: Indices) -> Vectors:
-        return unit(self._drawn(indices) - self._common)
-
-    def _drawn(self, indices: Indices) -> Vectors:
-        return unit(self._opinions.directions(indices) + self._pulls[self._codes[indices]])
+        return unit(self._opinions.directions(indices) - self._common + self._pulls[self._codes[indices]])
 
 
 def _clusters(opinions: Opinions, vectors: _Smoothed, indices: Indices) -> list[Indices]:
@@ -87,30 +100,37 @@ def _clusters(opinions: Opinions, vectors: _Smoothed, indices: Indices) -> list[
 
     fewest = 1 if len(np.unique(opinions.review)) <= _FEW_REVIEWS else 2
     kept = [cluster for cluster in clusters if share(cluster) >= _MIN_SHARE and opinions.reviews(cluster) >= fewest]
+    kept = [cluster for cluster in kept if opinions.subject[cluster].mean() >= MIN_THEME_SUBJECT]
     return sorted(kept, key=share, reverse=True)[:MAX_THEMES]
 
 
 def _named(
-    opinions: Opinions, clusters: Sequence[Indices], known: Themes, products: Container[str], embed: Embed
+    opinions: Opinions, clusters: Sequence[Indices], known: Themes, products: set[str], embed: Embed
 ) -> tuple[list[Theme], list[int]]:
     """The new themes, and each cluster's index into the known and the new. Clusters with one name are one theme."""
-    themes, targets = list(known), list[int]()
+    themes, targets, own = list(known), list[int](), list[int]()
     by_word = {term_key(word): index for index, it in enumerate(known) for word in (it.key, *it.names.values())}
-    named = name_themes(opinions, clusters, products), lenders(opinions, clusters, embed)
-    for cluster, name, lender in zip(clusters, *named, strict=True):
-        if lender and by_word.get(term_key(lender.key), NONE) >= len(known):
-            lender = None  # a larger cluster has borrowed it
+    names = name_themes(opinions, clusters, products)
+    for cluster, name, lender in zip(clusters, names, lenders(opinions, clusters, names, products, embed), strict=True):
         words = [*([lender.key, *lender.names.values()] if lender else []), *name.words[:1]]
         target = next((by_word[key] for key in map(term_key, words) if key in by_word), NONE)
         if target == NONE and words and (lender or opinions.reviews(cluster) > 1):
             target, key = len(themes), new_key(words[0], {theme.key for theme in themes})
             themes.append(Theme(key, (lender or name).names, tuple(name.words)))
+            own += [] if lender else [target]
             by_word |= dict.fromkeys(map(term_key, words), target)
         targets.append(target)
+    for index in own:
+        theme, members = themes[index], np.concatenate(list(compress(clusters, np.equal(targets, index))))
+        if phrase := complaint_name(opinions, members[np.argsort(opinions.digest[members])], theme.examples[0]):
+            themes[index] = replace(theme, names=theme.names | {"en": phrase})
     return themes[len(known) :], targets
 
 
 def _with_examples(theme: Theme, opinions: Opinions, members: Mask) -> Theme:
-    indices = opinions.in_order(members & opinions.quotable)[:_MAX_MEMBERS]
-    chosen = indices[representatives(opinions.directions(indices), _EXAMPLES)]
+    chosen = []
+    for side, most in _EXAMPLES.items():
+        indices = opinions.in_order(members & opinions.quotable & (opinions.side == side))[:_MAX_MEMBERS]
+        indices = indices[np.argsort(-opinions.clarity(indices), kind="stable")[: max(most, len(indices) // 2)]]
+        chosen += indices[representatives(opinions.directions(indices), most)].tolist()
     return replace(theme, examples=tuple(dict.fromkeys([*theme.examples, *opinions.phrase[chosen]])))

@@ -1,41 +1,41 @@
 """The specific things that are said within a theme: the installer never came; charged extra."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from baobian.formatting import sanitize
 from baobian.themes.cluster import average_linkage, means, nearest
-from baobian.themes.names import capitalised
+from baobian.themes.names import typical_phrase
 from baobian.themes.opinions import Indices, Opinions
-from baobian.themes.space import NONE, SAME_ISSUE, Vectors, wordings
+from baobian.themes.space import ISSUE_CENTRING, NONE, SAME_ISSUE, Vectors, unit, wordings
 
 MAX_SAMPLE = 600  # opinions that are clustered, on each side of a theme; the rest are assigned
-MAX_ISSUES = 8
-
-_MAX_NAME_LENGTH = 70
-_CLARITY_WEIGHT = 0.6
+MAX_ISSUES = 10
 
 
 def find_issues(opinions: Opinions, assigned: Indices) -> tuple[tuple[str, ...], Indices]:
     """The names of the issues on each side of the themes, and each opinion's index into them, or `NONE`."""
 
-    def vectors(indices: Indices) -> Vectors:
-        return wordings(opinions.vectors[indices])
-
     names, issue = list[str](), np.full(len(opinions), NONE, np.int32)
     for theme in np.unique(assigned[assigned != NONE]).tolist():
         for side in (-1, 0, 1):
             members = opinions.in_order((assigned == theme) & (opinions.side == side))
+            if len(members) < 2:
+                continue
+            vectors = _centred(opinions, members[:MAX_SAMPLE])
             clusters = [members[each] for each in average_linkage(vectors(members[:MAX_SAMPLE]), SAME_ISSUE)]
             clusters = [cluster for cluster in clusters if opinions.reviews(cluster) > 1][:MAX_ISSUES]
             centres = means(vectors, clusters)
             found = nearest(vectors, members, centres, SAME_ISSUE)
             issue[members] = np.where(found == NONE, NONE, found + len(names))
-            names += [_name(opinions, *each) for each in zip(clusters, centres, strict=True)]
+            names += [
+                typical_phrase(opinions, cluster, vectors(cluster) @ centre)
+                for cluster, centre in zip(clusters, centres, strict=True)
+            ]
     return tuple(names), issue
 
 
-def _name(opinions: Opinions, cluster: Indices, centre: Vectors) -> str:
-    """The most typical phrase among those that read well."""
-    typical = wordings(opinions.vectors[cluster]) @ centre
-    best = cluster[(typical + _CLARITY_WEIGHT * opinions.clarity(cluster)).argmax()]
-    return capitalised(sanitize(opinions.phrase[best], _MAX_NAME_LENGTH))
+def _centred(opinions: Opinions, sample: Indices) -> Callable[[Indices], Vectors]:
+    """Gives wordings, less part of what the sample's have in common, which is their theme."""
+    common = ISSUE_CENTRING * wordings(opinions.vectors[sample]).mean(axis=0)
+    return lambda indices: unit(wordings(opinions.vectors[indices]) - common)

@@ -1,6 +1,6 @@
 """A built-in aspect lends a theme its key and names, where both its meaning and its terms fit."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 
 import numpy as np
@@ -9,16 +9,20 @@ from baobian.aspects import AspectSet, load_set
 from baobian.aspects.lexicon import prepare
 from baobian.aspects.sets import DOMAINS
 from baobian.themes.cluster import means
+from baobian.themes.names import Name
 from baobian.themes.opinions import Indices, Opinions
-from baobian.themes.space import LIKE_ASPECT, Embed, pack, unit
+from baobian.themes.space import LENDING_MARGIN, LIKE_ASPECT, Embed, pack, topics, unit
+from baobian.themes.terms import term_key
 from baobian.themes.theme import LANGUAGES, Theme
 
 _MAX_MEMBERS = 40  # of a theme, that are searched for the aspect's terms
 _MAX_CANDIDATES = 4
-_MIN_SHARE = 0.5  # of those, that must hold one
+_MIN_SHARE = 0.5  # of those that must hold one, unless the theme's own name is one
 
 
-def lenders(opinions: Opinions, clusters: Sequence[Indices], embed: Embed) -> list[Theme | None]:
+def lenders(
+    opinions: Opinions, clusters: Sequence[Indices], own_names: Sequence[Name], products: Container[str], embed: Embed
+) -> list[Theme | None]:
     """For each cluster, the aspect that fits it, if any."""
     if not clusters:
         return []
@@ -26,17 +30,24 @@ def lenders(opinions: Opinions, clusters: Sequence[Indices], embed: Embed) -> li
     names = [aspect_set.name(key, language) for aspect_set, key in aspects for language in LANGUAGES]
     distinct, index = np.unique(names, return_inverse=True)
     vectors = unit(unit(pack(embed(distinct.tolist())))[index].reshape(len(aspects), len(LANGUAGES), -1).sum(axis=1))
-    similarities = unit(means(opinions.directions, clusters)) @ vectors.T
+    centres = unit(means(opinions.directions, clusters))
+    own = (topics(embed([next(iter(name.words), "") for name in own_names])) * topics(centres)).sum(axis=1)
+    fits = topics(centres) @ topics(vectors).T >= own[:, None] - LENDING_MARGIN
+    similarities = fits * (centres @ vectors.T)
 
-    def lender(cluster: Indices, similarity: Sequence[float]) -> Theme | None:
+    def uses(phrase: str, aspect_set: AspectSet, key: str) -> bool:
+        found = aspect_set.lexicon.find(text := prepare(phrase))
+        return any(each.aspect == key and term_key(text[each.start : each.end]) not in products for each in found)
+
+    def lender(cluster: Indices, name: Name, similarity: Sequence[float]) -> Theme | None:
         candidates = np.argsort(-np.round(similarity, 4), kind="stable")[:_MAX_CANDIDATES]
         for aspect_set, key in (aspects[each] for each in candidates if similarity[each] >= LIKE_ASPECT):
-            found = [aspect_set.lexicon.find(prepare(phrase)) for phrase in opinions.phrase[cluster[:_MAX_MEMBERS]]]
-            if sum(any(mention.aspect == key for mention in own) for own in found) >= _MIN_SHARE * len(found):
+            share = np.mean([uses(phrase, aspect_set, key) for phrase in opinions.phrase[cluster[:_MAX_MEMBERS]]])
+            if share >= _MIN_SHARE or any(uses(word, aspect_set, key) for word in name.words[:1]):
                 return Theme(key, {language: aspect_set.name(key, language) for language in LANGUAGES})
         return None
 
-    return list(map(lender, clusters, similarities))
+    return list(map(lender, clusters, own_names, similarities))
 
 
 @cache

@@ -12,7 +12,7 @@ from baobian.themes.terms import term_key
 from baobian.themes.theme import Theme, Themes, embedded
 
 _MAX_MEMBERS = 500  # of a theme, for its centre
-_MIN_VOTES = 0.5  # of a found theme's opinions, for it to be a saved theme
+_MIN_VOTES = 0.4  # of a found theme's opinions, for it to be a saved theme
 
 
 def with_vectors(themes: Themes, embed: Embed) -> Themes:
@@ -40,7 +40,7 @@ def claim(opinions: Opinions, themes: Themes, assigned: Indices, free: Mask) -> 
     for theme in np.unique(assigned[indices]).tolist():
         own = assigned[indices] == theme
         members = opinions.in_order(assigned == theme)[: 0 if theme == NONE else _MAX_MEMBERS]
-        nearer = (vectors(indices[own]) * (examples[example[own]] - means(vectors, [members]))).sum(axis=1) > 0
+        nearer = (vectors(indices[own]) * (examples[example[own]] - unit(means(vectors, [members])))).sum(axis=1) > 0
         claimed[indices[own][nearer]] = owners[example[own][nearer]]
 
     by_key = {term_key(each): index for index, theme in enumerate(themes) for each in theme.vectors}
@@ -54,12 +54,13 @@ def adopt(
 ) -> tuple[Themes, Indices]:
     """The saved themes, followed by the found ones that they lack, and each opinion's index into them.
 
-    A found theme goes whole to the saved one with its key, or with most of its opinions. So an export that is given
-    its own themes keeps its counts. Only the examples that the found theme lacks are left to `claim` more.
+    A found theme goes whole to the saved one with its key or name, or with many of its opinions. So an export that is
+    given its own themes keeps its counts. Only the examples that the found theme lacks are left to `claim` more.
     The themes whose keys are `kept` are the user's own, and go to no other.
     """
     saved = with_vectors(saved, embed)
     votes, by_key = match(opinions, saved), {theme.key: index for index, theme in enumerate(saved)}
+    by_word = {word: index for index, theme in enumerate(saved) for word in _words(theme)}
     own = {theme.key: theme.examples for theme in found}
     themes, targets = [_without_vectors(theme, own.get(theme.key, ())) for theme in saved], list[int]()
     for index, theme in enumerate(found):
@@ -67,12 +68,18 @@ def adopt(
         counts = np.bincount(cast[cast != NONE], minlength=1)
         if theme.key in by_key:
             targets.append(by_key[theme.key])
+        elif theme.key not in kept and (alike := [by_word[word] for word in _words(theme) if word in by_word]):
+            targets.append(alike[0])
         elif theme.key not in kept and counts.max() > _MIN_VOTES * len(cast):
             targets.append(int(counts.argmax()))
         else:
             targets.append(len(themes))
             themes.append(replace(theme, new=theme.key not in kept))
     return tuple(themes), np.array([*targets, NONE], np.int32)[assigned]
+
+
+def _words(theme: Theme) -> list[str]:
+    return list(filter(None, map(term_key, [*theme.names.values(), *theme.examples[:1]])))
 
 
 def _without_vectors(theme: Theme, examples: Container[str]) -> Theme:

@@ -2,18 +2,29 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
+from baobian.formatting import sanitize
 from baobian.text.scripts import is_chinese
 from baobian.text.segment import Segmenter
 from baobian.themes.opinions import Indices, Opinions
+from baobian.themes.space import MIN_SUBJECT, MIN_VENTING, Vectors
 from baobian.themes.terms import bare, term_key
 
 _MAX_MEMBERS = 200  # of a theme, that are read for its name
 _MAX_NAME_BYTES = 30
 _WORD_WEIGHT = 0.4  # of a word among the judging ones, against a term
-_MIN_SECOND = 0.5  # of the first word's score, for a second to join it in the name
+_MAX_VENTING = 1000  # opinions that are read for their moods
+_MAX_WORDS = 3
+_MIN_LANGUAGE = 0.05  # of a theme's opinions, for it to have a name in their language
+_MIN_FURTHER = 0.4  # of the first word's score, for a further one to join it in the name
+_MIN_USED = 0.07  # of a theme's opinions, that use each word of its name
+_MIN_NAMED = 0.25  # and that use any. With fewer, it has no one subject.
+_MIN_COMPLAINTS = 0.85  # for it to be named by one of them
+_MAX_PHRASE_LENGTH = 70
+_CLARITY_WEIGHT = 0.6
+_CONJUNCTION = re.compile("^(?:(?:and|but|so|which|however) |但是|而且|不过|就是|但)+(?=.)", re.IGNORECASE)
 _COMMAS = {"en": ", ", "zh": "、"}
 _SEGMENTER = Segmenter()
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -22,63 +33,106 @@ _FUNCTION_WORD = re.compile(
     "|which|how|there|am|is|are|was|were|be|been|being|do|does|did|ha(?:s|d|ve)|can|ca|cannot|could|will|wo|would|should"
     "|dont|cant|doesnt|get|gets|got|keeps?|makes?|not|no|never|me|my|we|our|your|its|their|all|any|some|very|too|really"
     "|just|even|still|also|always|only|more|most|much|many|lots?|bit|well|like|good|great|nice|best|love|bad|poor|worst"
-    "|terrible|非常|特别|比较|有点|真的|实在|十分|一直|一点|一个|一下|根本|完全|还是|就是|不是|没有|不能|不会|可以|什么|怎么|这么"
+    "|terrible|yet|again|now|ever|way|one|other|over|down|because|see|use|used|need|want|time|非常|特别|比较|有点|真的|实在|十分|一直|一点|一个|一下|根本|完全|还是|就是|不是|没有|不能|不会|可以|什么|怎么|这么"
     "|那么|这样|已经|而且|但是|感觉|居然|竟然|时候|不错|不好|不行|满意|喜欢|垃圾|[很太挺真超还也都].",
     re.IGNORECASE,
 )
 
+_Words: TypeAlias = dict[str, bool]
+
 
 class Name(NamedTuple):
-    """`words` are those that it was made from, the best first."""
+    """`words` are those that it was made from, the best first. A cluster with no one subject has none."""
 
     names: dict[str, str]
     words: list[str]
 
 
-def name_themes(opinions: Opinions, clusters: Sequence[Indices], banned: Container[str]) -> list[Name]:
-    """A word scores by how many of a theme's opinions use it, and by how few others do. `banned` holds `term_key`s."""
+def name_themes(opinions: Opinions, clusters: Sequence[Indices], products: set[str]) -> list[Name]:
+    """A word scores by how many of a theme's opinions use it, and by how few others do."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    used = [[_words(opinions, index, spellings) for index in cluster[:_MAX_MEMBERS].tolist()] for cluster in clusters]
-    weights = [len(cluster) / len(own) for cluster, own in zip(clusters, used, strict=True)]
+    venting = opinions.in_order(opinions.subject < MIN_SUBJECT)[:_MAX_VENTING]
+    used = [
+        [_words(opinions, index, spellings) for index in cluster[:limit].tolist()]
+        for cluster, limit in [*((cluster, _MAX_MEMBERS) for cluster in clusters), (venting, None)]
+    ]
+    counts = [Counter(key for words in own for key in words) for own in used]
     overall: dict[str, float] = defaultdict(float)
-    for own, weight in zip(used, weights, strict=True):
-        for key in (key for words in own for key in words):
-            overall[key] += weight
+    for cluster, own, own_counts in zip([*clusters, venting], used, counts, strict=True):
+        for key, count in own_counts.items():
+            overall[key] += count * len(cluster) / len(own)
+    moods = {key for key, count in counts[-1].items() if count > 1 and count >= MIN_VENTING * overall[key]}
 
-    def ranked(own: list[dict[str, bool]], weight: float) -> list[tuple[float, str]]:
-        counts = Counter(key for words in own for key in words)
-        terms = Counter(key for words in own for key, is_term in words.items() if is_term)
-        return sorted(
-            (-(terms[key] + _WORD_WEIGHT * (count - terms[key])) * (count * weight / overall[key]) ** 0.5, key)
-            for key, count in counts.items()
-            if key not in banned and (count > 1 or terms[key])
-        )
-
-    def name(own: list[dict[str, bool]], weight: float) -> Name:
-        chosen: dict[str, list[str]] = {}
-        for score, key in ranked(own, weight):
-            if (language := _language(key)) not in chosen:
-                others = ranked([words for words in own if key not in words], weight)
-                second = (other for it, other in others if it <= _MIN_SECOND * min(score, -3) and _adds(other, key))
-                chosen[language] = [key, *list(second)[:1]]
-        words = {language: [_spelling(spellings[key]) for key in keys] for language, keys in chosen.items()}
+    def name(cluster: Indices, own: list[_Words], own_counts: Counter[str]) -> Name:
+        scale = len(cluster) / len(own)
+        weights = {key: (count * scale / overall[key]) ** 0.5 for key, count in own_counts.items()}
+        passed_over = products | moods | {key for key, count in own_counts.items() if count < _MIN_USED * len(own)}
+        weights = {key: weight for key, weight in weights.items() if key not in passed_over}
+        chosen = [_chosen(own, {k: v for k, v in weights.items() if _language(k) == each}) for each in _COMMAS]
+        named = [sum(not words.keys().isdisjoint(keys) for words in own) for keys in chosen]
+        if sum(named) < _MIN_NAMED * len(own):
+            return Name({}, [])
+        ranked = sorted(zip(named, _COMMAS, chosen, strict=True), reverse=True)
+        words = {
+            language: [_spelling(spellings[key]) for key in keys]
+            for count, language, keys in ranked
+            if count >= _MIN_LANGUAGE * sum(named)
+        }
         names = {language: capitalised(_COMMAS[language].join(each)) for language, each in words.items()}
         return Name(names, [word for each in words.values() for word in each])
 
-    return [name(own, weight) for own, weight in zip(used, weights, strict=True)]
+    return list(map(name, clusters, used, counts))
+
+
+def _chosen(used: list[_Words], weights: dict[str, float]) -> list[str]:
+    """The best word, and then each that is nearly as good among the opinions that lack those before it."""
+    chosen, needed = list[str](), 1e-9
+    while len(chosen) < _MAX_WORDS and len("".join(chosen).encode()) < _MAX_NAME_BYTES / 2:
+        uses: dict[str, float] = defaultdict(float)
+        for key, is_term in (item for words in used for item in words.items()):
+            if key in weights and all(_differs(key, other) for other in chosen):
+                uses[key] += 1 if is_term else _WORD_WEIGHT
+        scores = {key: count * weights[key] for key, count in sorted(uses.items()) if count > _WORD_WEIGHT}
+        best = max(scores, key=scores.__getitem__, default=None)
+        if best is None or scores[best] < needed:
+            break
+        needed = needed if chosen else max(_MIN_FURTHER * scores[best], 1.01)  # more than one opinion gives
+        chosen.append(best)
+        used = [words for words in used if best not in words]
+    return chosen
+
+
+def complaint_name(opinions: Opinions, members: Indices, word: str) -> str | None:
+    """A short phrase for complaints that share only an English verb: "App won't open" says more than "Open"."""
+    key, members = term_key(word), members[:_MAX_MEMBERS]
+    used = [_words(opinions, index, defaultdict(Counter)).get(key) for index in members.tolist()]
+    if not word.isascii() or used.count(True) >= used.count(False) / 4:
+        return None
+    short = [len(phrase.encode()) <= _MAX_NAME_BYTES for phrase in opinions.phrase[members]]
+    blames = opinions.side[members] < 0
+    among = members[blames & short & opinions.quotable[members] & [each is not None for each in used]]
+    if not len(among) or blames.mean() < _MIN_COMPLAINTS:
+        return None
+    return typical_phrase(opinions, among, opinions.directions(among) @ opinions.directions(members).mean(axis=0))
+
+
+def typical_phrase(opinions: Opinions, members: Indices, typical: Vectors) -> str:
+    """The most typical phrase among those that read well."""
+    phrase = opinions.phrase[members[(typical + _CLARITY_WEIGHT * opinions.clarity(members)).argmax()]]
+    return capitalised(sanitize(_CONJUNCTION.sub("", phrase), _MAX_PHRASE_LENGTH))
 
 
 def capitalised(name: str) -> str:
-    """ "iPad" stays as it is."""
+    """A name such as "iPad" stays as it is."""
     return name[:1].upper() + name[1:] if name[:2].islower() else name
 
 
-def _words(opinions: Opinions, index: int, spellings: dict[str, Counter[str]]) -> dict[str, bool]:
+def _words(opinions: Opinions, index: int, spellings: dict[str, Counter[str]]) -> _Words:
     """The keys of an opinion's words, each with whether it is of the term."""
     term, words = bare(opinions.term[index]), dict[str, bool]()
-    whole = [term] if len(term.encode()) <= _MAX_NAME_BYTES and re.fullmatch(r"[\w '/&+-]+", term) else []
+    whole = [term] if len(term.encode()) <= _MAX_NAME_BYTES and re.fullmatch(r"[\w '/&+-]{2,}", term) else []
     for word in dict.fromkeys([*whole, *_content_words(opinions.phrase[index])]):
-        if key := term_key(word):
+        if (key := term_key(word)) and not _FUNCTION_WORD.fullmatch(word):
             spellings[key][word] += 1
             # The last word of "battery life" is its head, and of 安装师傅 either may be.
             words[key] = words.get(key, False) or (term.endswith(word) if word.isascii() else word in term)
@@ -98,5 +152,6 @@ def _language(word: str) -> str:
     return "zh" if is_chinese(word) else "en"
 
 
-def _adds(second: str, first: str) -> bool:
-    return _language(second) == _language(first) and first[:4] not in second and second[:4] not in first
+def _differs(first: str, second: str) -> bool:
+    """Not so "charged" and "charges", or 安装 and 安装费."""
+    return first[:4] not in second and second[:4] not in first

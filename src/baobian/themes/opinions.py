@@ -36,7 +36,7 @@ class Opinions:
         review: Equal in the opinions of one review.
         digest: Orders the opinions by their content, so that nothing depends on the order of the rows.
         side: -1, 0 or 1.
-        certainty: The probability that it is an opinion at all.
+        certainty: The probability that it is an opinion at all, and on that side.
         subject: The probability that it has a subject, and is not mere venting.
         term: What it judges, as written; blank where that is only implied.
         phrase: The term with the words that judge it.
@@ -64,7 +64,9 @@ class Opinions:
             review=np.array([review for review, *_ in found], np.int32),
             digest=np.array([_digest(*each) for each in said], np.uint32),
             side=np.array([SIDES[opinion.prediction.label or "neutral"] for _, opinion in said], np.int8),
-            certainty=np.array([finding.certainty for *_, finding in found], np.float32),
+            certainty=np.array(
+                [it.certainty * (it.opinion.prediction.confidence or 0) for *_, it in found], np.float32
+            ),
             subject=np.array([finding.subject for *_, finding in found], np.float32),
             term=np.fromiter((_term(*each) for each in said), object),
             phrase=np.fromiter((phrase(*each) for each in said), object),

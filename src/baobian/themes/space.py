@@ -16,23 +16,27 @@ NONE = -1  # in an array of indices
 MAX_OTHER = 0.5  # an opinion with more is about a rival or a former product
 MIN_CERTAINTY = 0.6  # an opinion with less counts only where its review agrees with it
 MIN_SUBJECT = 0.5  # an opinion with less is venting
+MIN_THEME_SUBJECT = 0.75  # and so is a cluster with less on average
+MIN_VENTING = 0.35  # a word with this share of its uses in venting is a mood, or the product's own name
 
 SAME_THEME = 0.45  # the mean cosine between two clusters, for them to be one theme
 NEAR_THEME = 0.4  # between an opinion and a theme's members, for a stray to join them
-SAME_ISSUE = 0.55  # between two clusters' wordings, for them to be one issue
-LIKE_EXAMPLE = 0.6  # between an opinion and an example phrase
-LIKE_ASPECT = 0.5  # between a theme and the name of a built-in aspect
+SAME_ISSUE = 0.5  # between two clusters' wordings, for them to be one issue
+LIKE_EXAMPLE = 0.62  # between an opinion and an example phrase
+LIKE_ASPECT = 0.45  # between a theme and the name of a built-in aspect
+LENDING_MARGIN = 0.1  # by which that name's topic may fit the theme worse than its own name's does
 
 CENTRING = 0.8  # how much of the mean of all the opinions is taken from each
-TERM_PULL = 0.5  # the weight of a term's mean vector in each of its opinions'
+ISSUE_CENTRING = 0.5  # and how much of a theme's mean wording, for its issues
+TERM_PULL = 0.7  # the weight of a term's mean vector in each of its opinions'
 
 _TOPIC_WEIGHT = 0.7
-_SCALE = 127
+SCALE = 127  # the length of a packed vector
 
 
 def pack(about: NDArray[Any]) -> NDArray[np.int8]:
     """Unit vectors in a byte for each number, which moves a cosine by less than 0.01."""
-    return np.rint(directions(about, _TOPIC_WEIGHT) * _SCALE).astype(np.int8)
+    return np.rint(directions(about, _TOPIC_WEIGHT) * SCALE).astype(np.int8)
 
 
 def unit(vectors: NDArray[Any]) -> Vectors:
@@ -40,6 +44,11 @@ def unit(vectors: NDArray[Any]) -> Vectors:
     floats = vectors.astype(np.float32)
     floats /= np.sqrt(np.einsum("...i,...i", floats, floats))[..., None].clip(min=1e-6)
     return floats
+
+
+def topics(vectors: NDArray[Any]) -> Vectors:
+    """The part that tells what is spoken of, in whatever words."""
+    return unit(vectors[:, :TOPIC_WIDTH])
 
 
 def wordings(packed: NDArray[np.int8]) -> Vectors:

@@ -8,15 +8,15 @@ import numpy as np
 
 from baobian.text.normalise import fold
 from baobian.themes.opinions import Opinions
-from baobian.themes.space import MIN_SUBJECT
+from baobian.themes.space import MIN_SUBJECT, MIN_VENTING
 
 _DETERMINER = re.compile(
     r"^(?:(?:the|an?|this|that|these|those|my|our|your|their|its) |[这那][个款家种台次些]|[你我他]们的?)+",
     re.IGNORECASE,
 )
 _PRONOUN = re.compile(r"it|they|them|this|that|these|those|you|he|she|one|thing|everything|[它他她你][们]?|这|那|")
-_PLURAL = re.compile(r"(?<=[a-z]{2})(?:(?<=ss|sh|ch)es|(?<![sui])s)$|(?<=\bad)s$")
-_MIN_VENTING = 0.4  # of the opinions on a term, for it to be a name of the whole product
+_ENDING = re.compile(r"(?<=[a-z]{4})(?:ings?|ed|es?)$|(?<=[a-z]{2})(?<![sui])s$")
+_PRIOR_OPINIONS = 3  # with a subject, so that one outburst condemns no term
 
 
 def bare(term: str) -> str:
@@ -26,13 +26,13 @@ def bare(term: str) -> str:
 
 @lru_cache(maxsize=2**16)
 def term_key(term: str) -> str:
-    """Equal for "The batteries" and "battery". A pronoun's is blank."""
+    """Equal for "The batteries" and "battery", or "charges" and "charged". A pronoun's is blank."""
     key = bare(fold(term).lower().strip())
-    return "" if _PRONOUN.fullmatch(key) else _PLURAL.sub("", re.sub(r"(?<=[a-z]{2})ies$", "y", key))
+    return "" if _PRONOUN.fullmatch(key) else _ENDING.sub("", re.sub(r"(?<=[a-z]{2})ie[sd]$", "y", key))
 
 
 def product_names(opinions: Opinions) -> set[str]:
     """The keys of the terms that stand for the whole product. They give themselves away in "great app" and 垃圾空调."""
     keys = np.fromiter(map(term_key, opinions.term), object)
     counts, venting = Counter(keys), Counter(keys[opinions.subject < MIN_SUBJECT])
-    return {key for key, count in venting.items() if key and count >= _MIN_VENTING * counts[key]}
+    return {key for key, count in venting.items() if key and count >= MIN_VENTING * (counts[key] + _PRIOR_OPINIONS)}
