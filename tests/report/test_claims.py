@@ -33,12 +33,12 @@ def test_a_spike_that_is_over_is_called_so(report, months):
     done = report(months(2, 2, 2, 2, 2, 2, 40, 40, 0, size=60))
     told = "A spike in Jul 2026 to Aug 2026 is over: 67% negative then (80 of 120), and 0% from Sep 2026 on (0 of 60)."
     assert told in done.out.splitlines()
-    assert done.kinds == ["overall", "complaints", "spike"]
+    assert done.kinds == ["overall", "fix_first", "complaints", "spike"]
 
 
 def test_a_fresh_spike_is_never_getting_better(report, months):
     done = report(months(30, 30, 30, 30, 30, 30, 4, 4, 36))
-    assert done.out.splitlines()[2] == (
+    assert done.out.splitlines()[3] == (
         "It is getting worse: 36% negative from Sep 2026 on (36 of 100), up from 4.0% in Jul 2026 to Aug 2026 "
         "(8 of 200). Sep 2026 is the worst month so far."
     )

@@ -7,6 +7,7 @@ def test_the_planted_story_is_told_with_its_counts(report, shop):
     done = report(shop, "--by", "product")
     assert done.out.splitlines() == [
         "28% of the reviews are negative (100 of 360), and 72% are positive.",
+        "Fix first, by what the mean rating would regain: Price (+0.45 ★, 0.34–0.57), Delivery (+0.44 ★, 0.32–0.59).",
         "Most complained about: Price (60 reviews, 17%), Delivery (40 reviews, 11%).",
         "“kettle” does worse than the rest: 60% negative (72 of 120), against 12%.",
         "“kettle” stands out for complaints about Price: 50% of its reviews (60 of 120), against 0% elsewhere.",
@@ -24,7 +25,7 @@ def test_noise_is_not_reported(report, table):
     texts = ["good"] * 6 + ["bad price", "slow delivery"]
     rows = [[draw.choice(texts), draw.randrange(12), f"2026-{draw.randint(1, 12)}-15"] for _ in range(900)]
     done = report(table("text,shop,date", rows), "--by", "shop")
-    assert done.kinds == ["overall", "complaints", "like_groups", "steady"]
+    assert done.kinds == ["overall", "fix_first", "complaints", "like_groups", "steady"]
 
 
 def test_more_reviews_are_not_a_rise(report, table):

@@ -43,6 +43,7 @@ def test_the_command_and_save_write_a_workbook(baobian, make, shop, aspect_file,
     first, second = (load_workbook(tmp_path / name) for name in ("a.XLSX", "b.xlsx"))
     assert {sheet.title: len(sheet._charts) for sheet in first} == {
         "Summary": 1,
+        "Fix first": 1,
         "Complaints": 1,
         "Praise": 1,
         "Groups": 1,

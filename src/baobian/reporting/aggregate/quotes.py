@@ -55,13 +55,13 @@ class Quoter:
         quotes: list[Quote] = []
         while left.any() and len(quotes) < most:
             best = np.where(left, merit + 16 * self._unused[review] + unshown, -1).argmax()
-            quotes.append(self._quote(mentions.take(np.array([best]))))
+            quotes.append(self.quote(mentions.take(np.array([best]))))
             self._unused &= rows.export.text != rows.export.text[review[[best]]]
             unshown[mentions.issue == mentions.issue[best]] = 0
             left &= passages != passages[[best]]
         return quotes
 
-    def _quote(self, mention: Mentions) -> Quote:
+    def quote(self, mention: Mentions) -> Quote:
         export, review = self._rows.export, int(mention.review[0])
         start, end = (int(each[0]) for each in mention.passages)
         text, end = self._shown.text(review), min(end, start + _MAX_QUOTED_LENGTH)

@@ -11,10 +11,10 @@ import numpy as np
 
 from baobian.reporting.columnar import Floats, Integers
 
-# A prior that draws each topic's coefficient towards their mean. It steadies a rare topic, and shares the blame evenly
-# between topics that always come together.
-_POOLING = 1.0
-_RIDGE = 0.01  # keeps the fit finite where every complaint has one star
+# The prior is one more review for each topic, with that complaint alone and about 2.5 stars. It steadies a rare topic,
+# and shares the blame evenly between topics that always come together.
+_PRIOR_HEADROOM = 1.5
+_PRIOR_VARIANCE = _PRIOR_HEADROOM * (4 - _PRIOR_HEADROOM)  # the most that a rating with that mean can vary
 _MAX_STEPS, _TOLERANCE = 30, 1e-3
 
 
@@ -78,14 +78,13 @@ class _Design:
 def fit_drops(review: Integers, topic: Integers, stars: Integers, topics: int) -> Drops:
     """`review` and `topic` list each complaint once. `stars` has every review's rating, and not all are one star."""
     design, headroom = _Design(review, topic, len(stars), topics), stars - 1.0
-    prior = np.zeros((topics + 1, topics + 1))
-    prior[:-1, :-1] = _POOLING * (np.eye(topics) - 1 / topics) + _RIDGE * np.eye(topics)
+    prior = np.column_stack([np.eye(topics), np.ones(topics)])  # those reviews' rows of the design
 
     coefficients = np.append(np.zeros(topics), np.log(headroom.mean()))
     for _ in range(_MAX_STEPS):  # Newton's method
-        fitted = np.exp(design.dot(coefficients))
-        hessian = design.gram(fitted) + prior
-        step = np.linalg.solve(hessian, design.sums(headroom - fitted) - prior @ coefficients)
+        fitted, prior_fitted = np.exp(design.dot(coefficients)), np.exp(prior @ coefficients)
+        hessian = design.gram(fitted) + prior.T * prior_fitted @ prior
+        step = np.linalg.solve(hessian, design.sums(headroom - fitted) + (_PRIOR_HEADROOM - prior_fitted) @ prior)
         if np.abs(step).max() < _TOLERANCE:
             break
         coefficients += step.clip(-1, 1)
@@ -97,7 +96,7 @@ def fit_drops(review: Integers, topic: Integers, stars: Integers, topics: int) -
     # towards the reviews of a rare topic, whose residuals look too small.
     inverse = np.linalg.inv(hessian)
     residuals = (headroom - fitted) / (1 - fitted * design.quadratic(inverse))
-    covariance = inverse @ (design.gram(residuals**2) + prior) @ inverse
+    covariance = inverse @ (design.gram(residuals**2) + _PRIOR_VARIANCE * prior.T @ prior) @ inverse
     gradient = np.column_stack([design.by_other_topic(regained) - np.diag(design.by_topic(with_it)), totals])
     variance = (gradient @ covariance * gradient).sum(axis=1)
     variance += design.by_topic((regained - (totals / counts)[design.topic]) ** 2)  # which other complaints they have

@@ -7,6 +7,9 @@ import numpy as np
 from baobian.reporting.aggregate.against import Against, compare
 from baobian.reporting.aggregate.counts import Counts, Population
 from baobian.reporting.aggregate.groups import Group, compare_groups
+from baobian.reporting.aggregate.harm import Harm, find_harm
+from baobian.reporting.aggregate.priorities import Priority, prioritise
+from baobian.reporting.aggregate.quotes import Quoter
 from baobian.reporting.aggregate.ratings import StarAgreement, compare_ratings
 from baobian.reporting.aggregate.topics import TopicSummary, summarise_topics
 from baobian.reporting.aggregate.trend import Trend, find_trend
@@ -42,6 +45,8 @@ class Summary:
     not_scored: dict[str, int]
     flags: dict[str, int]
     corrected: int
+    fix_first: list[Priority]
+    harm: list[Harm]
     complaints: list[TopicSummary]
     unexplained: TopicSummary
     praise: list[TopicSummary]
@@ -92,7 +97,7 @@ def aggregate(
     filter, against = selection.filter if selection else Filter(), None
     if selection and theirs:
         against = compare(whole, theirs, selection.name and shown.name(selection.name), language)
-    flagged = rows.flagged()
+    flagged, trend = rows.flagged(), None if calendar is None else find_trend(population, calendar)
     return Summary(
         rows=rows,
         filter=replace(filter, where={name: list(map(shown.name, values)) for name, values in filter.where.items()}),
@@ -101,6 +106,8 @@ def aggregate(
         not_scored=_reasons(flagged, ~rows.scored),
         flags=_commonest_first({flag: int((held & rows.scored).sum()) for flag, held in flagged.items()}),
         corrected=int(rows.is_corrected.sum()),
+        fix_first=prioritise(topics.costliest, groups, trend),
+        harm=find_harm(rows, Quoter(rows, language, shown)),
         complaints=topics.complaints,
         unexplained=topics.unexplained,
         praise=topics.praise,
@@ -108,7 +115,7 @@ def aggregate(
         by=None if by is None else rows.export.headers[by],
         groups=groups,
         group=group,
-        trend=None if calendar is None else find_trend(population, calendar),
+        trend=trend,
         ratings=compare_ratings(rows, shown),
         against=against,
         shown=shown,

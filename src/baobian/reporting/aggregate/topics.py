@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from baobian.reporting.aggregate.impact import Impact, find_impacts
 from baobian.reporting.aggregate.quotes import Quote, Quoter
 from baobian.reporting.annotated import Annotated, Mentions, Side
 from baobian.reporting.columnar import NONE, append_rows
 from baobian.reporting.contacts import Shown
-from baobian.reporting.statistics import Share
+from baobian.reporting.statistics import SMALL, Share
 
 
 class Detail(NamedTuple):
@@ -21,6 +22,7 @@ class Detail(NamedTuple):
 
 
 DETAIL = {Side.NEGATIVE: Detail(8, 3), Side.POSITIVE: Detail(4, 2), Side.NEUTRAL: Detail(6, 2)}
+_MAX_PRIORITIES = 3
 _MAX_ISSUES = 6
 _MAX_PHRASES = 4
 
@@ -56,6 +58,7 @@ class TopicSummary:
         aspect: The topic's key.
         new: The earlier themes, from a file or a project, did not have it.
         index: Its index into the annotated rows' topics.
+        impact: None for a subject, which takes no side, and for what no topic covers.
     """
 
     aspect: str
@@ -66,10 +69,11 @@ class TopicSummary:
     phrases: list[Phrase]
     quotes: list[Quote]
     index: int = field(repr=False)
+    impact: Impact | None = None
 
 
 class Topics(NamedTuple):
-    """`unexplained` holds the negative reviews that complain of no topic.
+    """`unexplained` holds the negative reviews that complain of no topic, and `costliest` the complaints to fix first.
 
     For a model with no negative label, `subjects` are the topics that are mentioned.
     """
@@ -78,6 +82,7 @@ class Topics(NamedTuple):
     unexplained: TopicSummary
     praise: list[TopicSummary]
     subjects: list[TopicSummary]
+    costliest: list[TopicSummary]
 
 
 def ranked_topics(rows: Annotated, side: Side) -> list[int]:
@@ -88,24 +93,35 @@ def ranked_topics(rows: Annotated, side: Side) -> list[int]:
 
 def summarise_topics(rows: Annotated, language: str, shown: Shown) -> Topics:
     quoter, scored = Quoter(rows, language, shown), int(rows.scored.sum())
+    impacts = {side: find_impacts(rows, side) for side in Side}
+    costliest = _costliest(rows, impacts[Side.NEGATIVE]) if scored >= SMALL else []
 
     def ranked(side: Side) -> list[TopicSummary]:
         summaries = []
         for rank, index in enumerate(ranked_topics(rows, side)):
             topic, mentions = rows.topics[index], rows.counted.of(index, side)
             issues, phrases, quotes = _issues(rows, index, side, scored), [], []
-            if rank < DETAIL[side].topics:
+            if rank < DETAIL[side].topics or (side == Side.NEGATIVE and index in costliest):
                 phrases = _phrases(rows, mentions)
                 quotes = quoter.choose(mentions, DETAIL[side].quotes, [issue.index for issue in issues])
             name, share = topic.name(language), Share.of(len(mentions), scored)
-            summaries.append(TopicSummary(topic.key, name, share, topic.new, issues, phrases, quotes, index))
+            impact = impacts[side].get(index)
+            summaries.append(TopicSummary(topic.key, name, share, topic.new, issues, phrases, quotes, index, impact))
         return summaries
 
     complaints, whole_reviews = ranked(Side.NEGATIVE), _unexplained(rows)
     quotes = quoter.choose(whole_reviews, DETAIL[Side.NEGATIVE].quotes)
     unexplained = TopicSummary("", "", Share.of(len(whole_reviews), scored), False, [], [], quotes, NONE)
     subjects = [] if rows.labels.has_negative else ranked(Side.NEUTRAL)
-    return Topics(complaints, unexplained, ranked(Side.POSITIVE), subjects)
+    by_index = {topic.index: topic for topic in complaints}
+    return Topics(complaints, unexplained, ranked(Side.POSITIVE), subjects, [by_index[index] for index in costliest])
+
+
+def _costliest(rows: Annotated, impacts: dict[int, Impact]) -> list[int]:
+    """Of equal costs, the commoner comes first. One review is no pattern."""
+    counts = np.bincount(rows.counted.topic[rows.counted.side == Side.NEGATIVE])
+    costly = [topic for topic in ranked_topics(rows, Side.NEGATIVE) if counts[topic] > 1 and impacts[topic].value > 0]
+    return sorted(costly, key=lambda topic: -impacts[topic].value)[:_MAX_PRIORITIES]
 
 
 def _issues(rows: Annotated, topic: int, side: Side, scored: int) -> list[Issue]:

@@ -51,6 +51,7 @@ class Trend:
     """`negative` is None where there is too little to compare. `rising` holds only real rises, the surest first.
 
     Attributes:
+        complaints: The course of each complaint that has enough to compare.
         period: Each review's index into `periods`, or `NONE`.
     """
 
@@ -61,6 +62,7 @@ class Trend:
     periods: list[Period]
     negative: Change | None
     rising: dict[str, Change]
+    complaints: dict[str, Change] = field(repr=False)
     period: Integers = field(repr=False)
 
 
@@ -81,9 +83,10 @@ def find_trend(population: Population, calendar: Calendar) -> Trend:
         periods.append(Period(start, end, partial, tally.counts(index)))
     (overall,) = _negative_changes([tally], calendar) if population.rows.labels.has_negative else [None]
     complaints = {key: Series(counts, tally.scored) for key, counts in tally.complaints.items()}
-    courses = find_courses(complaints).items()
-    rising = {key: _change(complaints[key], course, calendar) for key, course in courses if course.kind == "worse"}
-    return Trend(unit, first, last, int((calendar.period == NONE).sum()), periods, overall, rising, calendar.period)
+    changes = {key: _change(complaints[key], course, calendar) for key, course in find_courses(complaints).items()}
+    rising = {key: change for key, change in changes.items() if change.kind == "worse"}
+    undated = int((calendar.period == NONE).sum())
+    return Trend(unit, first, last, undated, periods, overall, rising, changes, calendar.period)
 
 
 def group_trends(population: Population, calendar: Calendar, group: Integers, groups: int) -> list[GroupTrend]:

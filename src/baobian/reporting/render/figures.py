@@ -27,6 +27,8 @@ def figures(summary: Summary, findings: Sequence[Finding]) -> dict[str, Any]:
         "positive": whole.positive,
         "estimated_negative": whole.estimated_negative,
         "findings": [{"kind": finding.kind, "text": finding.text} for finding in findings],
+        "fix_first": summary.fix_first,
+        "harm": summary.harm,
         "complaints": summary.complaints,
         "unexplained": summary.unexplained,
         "praise": summary.praise,

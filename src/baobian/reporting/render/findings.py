@@ -11,7 +11,7 @@ from baobian.reporting.aggregate.trend import Change, Trend
 from baobian.reporting.annotated import Side
 from baobian.reporting.render.names import shortened
 from baobian.reporting.render.tags import Tags
-from baobian.reporting.render.wording import Estimated, Wording, interval
+from baobian.reporting.render.wording import Estimated, Wording, cost, cost_range, interval
 from baobian.reporting.statistics import SMALL, Share
 
 _MAX_NAMED = 3
@@ -36,10 +36,12 @@ def find_findings(summary: Summary, say: Wording) -> list[Finding]:
         return [Finding("nothing", "plain", say("findings.nothing", rows=summary.whole.rows))]
     writer = _Writer(summary, say, Tags(summary))
     if not summary.labels.has_negative:
-        return [*writer.labels(), *writer.topics("subjects", "plain", summary.subjects, Side.NEUTRAL)]
+        return [*writer.labels(), *writer.topics("subjects", "plain", summary.subjects, Side.NEUTRAL), *writer.harm()]
     return [
         *writer.overall(),
         *writer.against(),
+        *writer.fix_first(),
+        *writer.harm(),
         *writer.complaints(),
         *writer.groups(),
         *writer.trend(),
@@ -76,6 +78,20 @@ class _Writer:
         uncertain = self.summary.flags.get("uncertain", 0)
         if not whole.small and uncertain >= _DOUBTFUL_SHARE * whole.scored:
             yield self._finding("doubtful", "plain", "uncertain", uncertain, n=uncertain, scored=whole.scored)
+
+    def fix_first(self) -> Iterator[Finding]:
+        if priorities := self.summary.fix_first:
+            items = self.say.joined(
+                self.say("fix.item", name=shortened(it.name), cost=cost(it.impact), range=cost_range(it.impact))
+                for it in priorities
+            )
+            text = self.say(f"fix.by_{priorities[0].impact.measure}", items=items)
+            yield Finding("fix_first", "bad", text, *self._any_of(self.tags.topic(it.aspect) for it in priorities))
+
+    def harm(self) -> Iterator[Finding]:
+        if harms := self.summary.harm:
+            words = " ".join(harms[0].quote.text.split())
+            yield self._finding("harm", "bad", "harm", len(harms), n=len(harms), quote=words)
 
     def labels(self) -> Iterator[Finding]:
         whole = self.summary.whole

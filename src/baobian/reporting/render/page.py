@@ -18,10 +18,11 @@ from baobian.reporting.render.excerpts import disagreeing_excerpts, excerpt
 from baobian.reporting.render.findings import Finding
 from baobian.reporting.render.gaps import find_gaps
 from baobian.reporting.render.names import shortened
+from baobian.reporting.render.priorities import told_group, told_trend
 from baobian.reporting.render.sample import MAX_TEXT_LENGTH, sample
 from baobian.reporting.render.search import folds
 from baobian.reporting.render.tags import Tags
-from baobian.reporting.render.wording import Wording, interval, percent
+from baobian.reporting.render.wording import Wording, cost, cost_range, interval, percent
 from baobian.reporting.statistics import SMALL
 from baobian.text.aligned import Span
 
@@ -63,6 +64,8 @@ def environment() -> Environment:
     )
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     templates.filters.update(percent=percent, interval=interval, short=shortened, pieces=_pieces, commas="{:,}".format)
+    templates.filters.update(cost=cost, cost_range=cost_range)
+    templates.globals.update(told_trend=told_trend, told_group=told_group)
     templates.globals.update(described=described, asset=_asset, version=__version__, SMALL=SMALL)
     return templates
 
@@ -110,11 +113,12 @@ def listed_reviews(summary: Summary, reviews: Integers, tags: Tags, say: Wording
 
 
 def _passages(summary: Summary, reviews: Integers, tags: Tags) -> dict[int, dict[str, Span]]:
-    """Each review's spans by tag. Complaints come first, and one that has no topic is among them."""
+    """Each review's spans by tag. Harm comes first, and then complaints; one that has no topic is among them."""
     rows = summary.rows
     stray = rows.judged.of(NONE, Side.NEGATIVE)
     complaints = rows.counted.side == Side.NEGATIVE
     passages: dict[int, dict[str, Span]] = {review: {} for review in reviews.tolist()}
+    passages |= {harm.review: {"harm": harm.span} for harm in summary.harm if harm.review in passages}
     for mentions in (rows.counted.take(complaints), stray, rows.counted.take(~complaints)):
         own = mentions.take(np.isin(mentions.review, reviews))
         columns = own.review, own.topic, own.side, *own.passages

@@ -14,7 +14,7 @@ _MENTION_BYTES = 35
 
 
 def sample(rows: Annotated, tags: Tags) -> Integers:
-    """Their indices, in the file's order. First comes one review for each bar and cell, and then an even draw."""
+    """Their indices, in the file's order. First come reports of harm and a review for each bar and cell."""
     order = np.random.default_rng(0).permutation(len(rows))
     where = np.array([np.ones(len(rows), bool), *tags.where.values()])
     needed = np.zeros(len(rows), bool)
@@ -22,6 +22,7 @@ def sample(rows: Annotated, tags: Tags) -> Integers:
         if len(members := order[mask[order]]):
             cells = where[:, members]
             needed[members[cells.argmax(axis=1)[cells.any(axis=1)]]] = True
+    needed |= tags.what["harm"]
     order = order[np.argsort(~needed[order], kind="stable")][:MAX_ROWS]
     text_bytes = np.array([len(text[:MAX_TEXT_LENGTH].encode()) for text in rows.export.text[order]])
     sizes = text_bytes + _ROW_BYTES + _MENTION_BYTES * np.bincount(rows.counted.review, minlength=len(rows))[order]

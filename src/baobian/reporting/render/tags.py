@@ -81,5 +81,7 @@ class Tags:
         for issue in self._issues:
             masks[self.issue(issue)] = np.zeros(len(rows), bool)
             masks[self.issue(issue)][issue.mentions.review] = True
+        masks["harm"] = np.zeros(len(rows), bool)
+        masks["harm"][[harm.review for harm in self._summary.harm]] = True
         uncertain = rows.scored & rows.flagged().get("uncertain", False)
         return masks | {"uncertain": uncertain, "unexplained": rows.unexplained, "disagree": rows.stars_disagree}

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from baobian.reporting.aggregate import Summary
 from baobian.reporting.aggregate.against import Against
+from baobian.reporting.aggregate.impact import Impact
 from baobian.reporting.aggregate.prevalence import Estimate
 from baobian.reporting.periods import Unit
 from baobian.reporting.render.names import distinct_names, shortened
@@ -32,11 +33,27 @@ def percent(share: float | None) -> str:
     return f"{share:.1%}" if 0 < share < 0.0995 or 0.99 < share < 1 else f"{share:.0%}"
 
 
-def interval(share: Share | Estimate) -> str:
+def interval(share: Share | Estimate | Impact) -> str:
     """Both ends to one precision, and rounded outwards, so that it never looks surer than it is."""
     steps = 1000 if share.high < 0.1 or share.high - share.low < 0.03 else 100
     low, high = math.floor(share.low * steps), math.ceil(share.high * steps)
     return f"{100 * low / steps:g}–{100 * high / steps:g}%"
+
+
+def cost(impact: Impact) -> str:
+    return percent(impact.value) if impact.measure == "verdicts" else f"+{impact.value:.{_decimals(impact)}f} ★"
+
+
+def cost_range(impact: Impact) -> str:
+    if impact.measure == "verdicts":
+        return interval(impact)
+    decimals = _decimals(impact)
+    low, high = math.floor(impact.low * 10**decimals), math.ceil(impact.high * 10**decimals)
+    return f"{low / 10**decimals:.{decimals}f}–{high / 10**decimals:.{decimals}f}"
+
+
+def _decimals(impact: Impact) -> int:
+    return 2 if impact.value >= 0.01 else 3
 
 
 class Wording(Formatter):

@@ -7,6 +7,7 @@ from typing import Any
 from baobian import __version__
 from baobian.reporting.aggregate import Summary
 from baobian.reporting.aggregate.groups import Group
+from baobian.reporting.aggregate.impact import Impact
 from baobian.reporting.aggregate.topics import TopicSummary
 from baobian.reporting.aggregate.trend import Period
 from baobian.reporting.annotated import Side
@@ -14,8 +15,9 @@ from baobian.reporting.render.charts import SHADES, label_colours
 from baobian.reporting.render.findings import Finding
 from baobian.reporting.render.gaps import Gap, find_gaps
 from baobian.reporting.render.names import shortened
+from baobian.reporting.render.priorities import told_group, told_trend
 from baobian.reporting.render.wording import Wording
-from baobian.reporting.render.workbook.layout import Chart, Column, Sheet, Value
+from baobian.reporting.render.workbook.layout import Chart, Column, Sheet, Style, Value
 from baobian.reporting.statistics import SMALL
 
 _MAX_BARS = 15
@@ -53,6 +55,43 @@ def overview(summary: Summary, findings: Sequence[Finding], say: Wording, model:
     )
 
 
+def fix_first(summary: Summary, say: Wording) -> Iterator[Sheet]:
+    if not (priorities := summary.fix_first):
+        return
+    impact = _impact(say, priorities[0].impact)
+    columns = [
+        Column(say("workbook.theme"), "text", lambda it: it.name),
+        *impact,
+        Column(say("groups.reviews"), "count", lambda it: it.reviews.count),
+    ]
+    if summary.trend:
+        columns.append(Column(say("fix.trend"), "prose", lambda it: told_trend(it, summary, say)))
+    if summary.groups:
+        columns.append(Column(say("fix.group"), "prose", lambda it: told_group(it, say)))
+    columns.append(Column(say("workbook.quote"), "prose", lambda it: it.quote.text))
+    name, note = say("fix.heading"), say(f"fix.note_{priorities[0].impact.measure}")
+    yield Sheet(name, columns, priorities, name, note, chart=Chart("bars", impact[0].header, [(impact[0], _BLAME)]))
+
+
+def harm(summary: Summary, say: Wording) -> Iterator[Sheet]:
+    if not (harms := summary.harm):
+        return
+    optional = [
+        Column(say("contents.stars"), "count", lambda it: it.stars),
+        Column(say("workbook.group"), "text", lambda it: it.quote.group),
+        Column(say("workbook.date"), "text", lambda it: it.quote.date),
+        Column(say("workbook.file"), "text", lambda it: it.quote.file),
+        Column(say("workbook.sheet"), "text", lambda it: it.quote.sheet),
+    ]
+    columns = [
+        Column(say("workbook.quote"), "prose", lambda it: it.quote.text),
+        *(column for column in optional if any(map(column.value, harms))),
+        Column(say("workbook.row"), "count", lambda it: it.quote.row),
+        Column(say("workbook.review"), "line", lambda it: summary.shown.text(it.review)),
+    ]
+    yield Sheet(say("harm.name"), columns, harms, say("harm.heading", n=len(harms)), say("harm.note"))
+
+
 def topics(summary: Summary, say: Wording) -> Iterator[Sheet]:
     unexplained = [summary.unexplained] if summary.unexplained.reviews.count else []
     count = Column(say("groups.reviews"), "count", lambda topic: topic.reviews.count)
@@ -71,7 +110,15 @@ def topics(summary: Summary, say: Wording) -> Iterator[Sheet]:
         name = say(f"topics.{kind}")
         chart = Chart("bars", name, [(count, colour)], min(len(ranked), _MAX_BARS)) if ranked else None
         if ranked or rest:
-            yield Sheet(name, columns, [*ranked, *rest], name, say("workbook.topics_note"), chart=chart)
+            impact = _impact(say, ranked[0].impact) if ranked and ranked[0].impact else []
+            yield Sheet(
+                name,
+                [*columns[:5], *impact[:1], *columns[5:]],
+                [*ranked, *rest],
+                name,
+                say("workbook.topics_note"),
+                chart=chart,
+            )
 
 
 def comparison(summary: Summary, say: Wording) -> Iterator[Sheet]:
@@ -166,7 +213,15 @@ def stars(summary: Summary, say: Wording) -> Iterator[Sheet]:
         yield Sheet(name, columns, list(ratings.counts), title, note, chart=Chart("stacked", title, labels))
 
 
-SHEETS: tuple[Callable[[Summary, Wording], Iterator[Sheet]], ...] = (topics, comparison, groups, over_time, stars)
+SHEETS: tuple[Callable[[Summary, Wording], Iterator[Sheet]], ...] = (
+    fix_first,
+    harm,
+    topics,
+    comparison,
+    groups,
+    over_time,
+    stars,
+)
 
 
 def _share(say: Wording, pick: Callable[[Any], Any], header: str = "workbook.share") -> list[Column]:
@@ -178,6 +233,17 @@ def _share(say: Wording, pick: Callable[[Any], Any], header: str = "workbook.sha
 
     headers = {"share": header, "low": "workbook.low", "high": "workbook.high"}
     return [Column(say(key), "share", partial(part, name)) for name, key in headers.items()]
+
+
+def _impact(say: Wording, first: Impact) -> list[Column]:
+    """For items that have an `impact` in the same measure as the first's."""
+
+    def part(name: str, item: Any) -> float | None:
+        return getattr(item.impact, name, None)
+
+    style: Style = "number" if first.measure == "stars" else "share"
+    headers = {"value": f"fix.{first.measure}", "low": "workbook.low", "high": "workbook.high"}
+    return [Column(say(key), style, partial(part, name)) for name, key in headers.items()]
 
 
 def _counts(summary: Summary, say: Wording) -> list[Column]:
