@@ -31,6 +31,7 @@ def figures(summary: Summary, findings: Sequence[Finding]) -> dict[str, Any]:
         "harm": summary.harm,
         "complaints": summary.complaints,
         "unexplained": summary.unexplained,
+        "coverage": summary.coverage,
         "praise": summary.praise,
         "subjects": summary.subjects,
         "against": summary.against,
