@@ -150,6 +150,7 @@ def test_a_run_that_stops_leaves_the_old_file_and_nothing_else(analyzer, save, t
     assert set(tmp_path.iterdir()) == {path, old}
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_rows(analyzer, save, tmp_path, monkeypatch):
     monkeypatch.setattr(scoring, "_BATCH_ROWS", 100)
 

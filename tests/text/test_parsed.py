@@ -18,6 +18,8 @@ from baobian.text.settings import TextSettings
 from baobian.text.vocabulary import Vocabulary
 from tests.tiny_parser import make_tiny_parser
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = TextSettings(tokeniser="parsed")
 ENGLISH = ["The food was good. We love it!", "The film was bad."]
 CHINESE = ["外卖很快,味道也不错。", "iPhone 的电池太差了"]

@@ -21,12 +21,14 @@ def train(seed=0, checkpoint=None, change=lambda examples: examples, change_dev=
     return torch.nn.utils.parameters_to_vector(setup.model.parameters()), checks
 
 
+@pytest.mark.slow
 def test_one_seed_gives_one_model_and_another_gives_another():
     first, again, other = (train(word2vec="cbow", seed=seed)[0] for seed in (1, 1, 2))
     assert torch.equal(first, again)
     assert not torch.equal(first, other)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("killed_at", [4, 8])
 def test_a_resumed_run_ends_as_one_that_was_never_stopped(tmp_path, monkeypatch, killed_at):
     whole, checks = train()
@@ -56,6 +58,7 @@ def test_another_runs_checkpoint_is_refused(tmp_path):
         train(checkpoint=tmp_path / "run")
 
 
+@pytest.mark.slow
 def test_it_stops_early_and_keeps_the_best_weights(monkeypatch):
     snapshots, check = [], loop._Run._evaluate
 

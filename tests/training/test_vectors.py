@@ -78,6 +78,7 @@ def test_a_missing_source_is_named(source, cause):
         vectors_of(source)
 
 
+@pytest.mark.slow
 def test_a_pipelines_vectors_are_matched_like_a_files(tmp_path):
     import spacy
 
