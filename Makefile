@@ -3,11 +3,14 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test quick lint docs bundled bench
+.PHONY: demo app test quick lint docs bundled bench
 
 demo: $(VENV)/.base
 	$(BIN)/baobian score examples/reviews.csv -o demo/scored.xlsx --aspects --force
 	$(BIN)/baobian report examples/reviews.csv -o demo/report.html --by product --force
+
+app: $(VENV)/.serve
+	$(BIN)/baobian app
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -m "not browser and not spark"
@@ -45,6 +48,10 @@ $(BIN)/python:
 $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) .
 	@touch $@
+
+$(VENV)/.serve: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) ".[serve]"
+	@touch $@ $(VENV)/.base
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) ".[train,syntax,serve,spark,docs,dev]"

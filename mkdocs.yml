@@ -12,6 +12,7 @@ nav:
   - How to:
       - Score a table: scoring.md
       - Report on reviews: report.md
+      - Work in the browser: app.md
       - Find aspects: aspects.md
       - Explain a prediction: explaining.md
       - Evaluate a model: evaluating.md

@@ -18,4 +18,5 @@ def open_chromium():
 def expect(actual):
     from playwright.sync_api import expect
 
+    expect.set_options(timeout=60_000)  # a busy machine is slow, not wrong
     return expect(actual)

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 _EXTRAS = {
     "train": ("torch", "onnx", "psutil", "safetensors", "sklearn", "transformers"),
     "syntax": ("spacy",),
-    "serve": ("fastapi", "uvicorn", "prometheus_client"),
+    "serve": ("fastapi", "uvicorn", "prometheus_client", "platformdirs"),
     "spark": ("pyspark", "pyarrow", "pandas"),
     "sklearn": ("sklearn",),
 }

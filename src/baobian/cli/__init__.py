@@ -11,12 +11,14 @@ import typer
 
 import baobian
 from baobian.cli import compare, evaluate, explain, info, predict, report, score, serve, train
+from baobian.cli.app import open_app
 from baobian.cli.messages import NoticeFormatter, error_message
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(predict.predict)
 app.command()(score.score)
 app.command()(report.report)
+app.command("app")(open_app)
 app.command()(explain.explain)
 app.command()(train.train)
 app.command()(evaluate.evaluate)

@@ -4,8 +4,9 @@
  * Wires up reader.html and every `data-show` button, and returns `open({ show, count, title })`.
  * `load({ show, query, offset })` gives, or promises, `{ reviews, held, found, folds }`: the next reviews that match,
  * as `listed_reviews` writes them, how many there are without and with the query, and the table for search.js.
+ * `extend(item, review)` may add to a review's list item.
  */
-function createReader(words, labels, load) {
+function createReader(words, labels, load, extend = () => {}) {
   const PREVIEW = 320; // characters of a long review, until it is expanded
   const [reader, title, count, query, body, list, none, more, close] = [
     "", "-title", "-count", "-search", "-body", "-list", "-none", "-more", "-close",
@@ -41,7 +42,7 @@ function createReader(words, labels, load) {
       list.replaceChildren();
       body.scrollTop = 0;
     }
-    list.append(...reviews.map((review) => reviewItem(review, (text) => search.hits(text, sought))));
+    for (const review of reviews) extend(list.appendChild(reviewItem(review, (text) => search.hits(text, sought))), review);
     none.hidden = found > 0;
     more.hidden = list.children.length >= found;
   }

@@ -1,0 +1,47 @@
+"""What the user takes away. A report gets forwarded, so unlike the live one it hides contact details."""
+
+import re
+import tempfile
+from pathlib import Path
+from typing import Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Response
+
+from baobian.app.routes.dependencies import Say, TheFile, TheProject, TheSnapshot, TheView, TheWorkspace
+from baobian.app.scored_copy import write_scored_copy
+from baobian.app.view import find_figures
+from baobian.app.workspace import NotFound, without_suffix
+from baobian.errors import BaobianError
+from baobian.reporting.render.report import Report
+
+router = APIRouter(prefix="/projects/{project_id}")
+
+
+@router.get("/report.{suffix}")
+def report(
+    project: TheProject, snapshot: TheSnapshot, view: TheView, say: Say, suffix: Literal["html", "xlsx"]
+) -> Response:
+    if (summary := find_figures(snapshot, view, say, keep_contacts=False).summary) is None:
+        raise BaobianError(say("explore.empty"))
+    about = project.about()
+    made = Report(summary, about.model)
+    content = made.to_xlsx() if suffix == "xlsx" else made.to_html().encode(errors="replace")
+    return _attachment(content, say(f"downloads.{suffix}_name", name=about.name))
+
+
+@router.get("/files/{file_id}/scored")
+def scored(workspace: TheWorkspace, project: TheProject, snapshot: TheSnapshot, file: TheFile, say: Say) -> Response:
+    if file.waiting:
+        raise NotFound
+    polarities = workspace.analyzer(project.about().model).polarities
+    with tempfile.TemporaryDirectory() as folder:
+        copy = write_scored_copy(file, snapshot.rows, polarities, say.language, Path(folder))
+        name = say("downloads.scored_name", name=without_suffix(file.name)) + copy.suffix
+        return _attachment(copy.read_bytes(), name)
+
+
+def _attachment(content: bytes, name: str) -> Response:
+    name = quote(re.sub(r'[\\/:*?"<>|]', "_", name), safe="")
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+    return Response(content, media_type="application/octet-stream", headers=headers)
