@@ -14,6 +14,8 @@ nav:
       - Report on reviews: report.md
       - Keep and correct themes: themes.md
       - Find opinions, aspects and emotion: aspects.md
+      - Work in the browser: app.md
+      - Find aspects: aspects.md
       - Explain a prediction: explaining.md
       - Evaluate a model: evaluating.md
       - Train a model: training.md
