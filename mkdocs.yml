@@ -15,7 +15,6 @@ nav:
       - Keep and correct themes: themes.md
       - Find opinions, aspects and emotion: aspects.md
       - Work in the browser: app.md
-      - Find aspects: aspects.md
       - Explain a prediction: explaining.md
       - Evaluate a model: evaluating.md
       - Train a model: training.md

@@ -172,17 +172,27 @@ def test_trimmed_rows_hold_no_word_of_the_reviews_that_were_taken_out(annotated)
     assert b"zipper" not in storage.dumps(rows.trimmed())
 
 
-def test_a_name_is_no_mood_and_not_the_product(analyzer, monkeypatch):
+@pytest.fixture
+def first_words_are_terms(analyzer, monkeypatch):
     read = analyzer.reader._read
 
-    def blaming_the_kettle(text):
-        reading = read(text)
-        found = (replace(it, opinion=replace(it.opinion, term_start=0, term_end=6)) for it in reading.findings)
-        return replace(reading, findings=tuple(found))
+    def with_terms(text):
+        reading, term = read(text), {"term_start": 0, "term_end": text.index(" ")}
+        return replace(
+            reading, findings=tuple(replace(it, opinion=replace(it.opinion, **term)) for it in reading.findings)
+        )
 
-    monkeypatch.setattr(analyzer.reader, "_read", blaming_the_kettle)
-    found = figures(["kettle sadly bad"] * 3 + ["kettle lid sadly bad"] * 4)
+    monkeypatch.setattr(analyzer.reader, "_read", with_terms)
+
+
+def test_a_name_is_no_mood_and_not_the_product(first_words_are_terms):
+    found = figures(["kettle sadly bad"] * 6 + ["kettle lid sadly bad"] * 4)
     assert counts(found["complaints"]) == {"lid": 4}
+
+
+def test_an_unknown_term_that_is_only_blamed_is_not_the_product(first_words_are_terms):
+    found = figures(["kettle is good"] * 6 + ["kettle is bad"] * 3 + ["AI is bad"] * 5)
+    assert counts(found["complaints"], "name") == {"AI": 5}
 
 
 def test_earlier_rows_keep_their_themes_and_edits(annotated):

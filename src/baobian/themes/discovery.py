@@ -23,7 +23,7 @@ from baobian.themes.space import (
     Vectors,
     unit,
 )
-from baobian.themes.terms import product_names, term_key
+from baobian.themes.terms import find_products, term_key
 from baobian.themes.theme import Theme, Themes, new_key
 
 MAX_COMPLAINTS, MAX_OTHERS = 2500, 1500  # opinions that are clustered; the rest are assigned to the clusters
@@ -43,7 +43,7 @@ def find_themes(
 
     An opinion that is `assigned` already, or `pinned`, stays where it is.
     """
-    products = product_names(opinions)
+    products, opinions = find_products(opinions)
     vectors = _Smoothed(opinions, products)
     members = [opinions.in_order(~pinned & (assigned == index))[:_MAX_MEMBERS] for index in range(len(known))]
     left = opinions.in_order(~pinned & (assigned == NONE) & (opinions.subject >= MIN_SUBJECT))

@@ -29,11 +29,11 @@ def lenders(
     aspects = _built_in()
     names = [aspect_set.name(key, language) for aspect_set, key in aspects for language in LANGUAGES]
     distinct, index = np.unique(names, return_inverse=True)
-    vectors = unit(unit(pack(embed(distinct.tolist())))[index].reshape(len(aspects), len(LANGUAGES), -1).sum(axis=1))
+    vectors = unit(pack(embed(distinct.tolist())))[index]
     centres = unit(means(opinions.directions, clusters))
     own = (topics(embed([next(iter(name.words), "") for name in own_names])) * topics(centres)).sum(axis=1)
     fits = topics(centres) @ topics(vectors).T >= own[:, None] - LENDING_MARGIN
-    similarities = fits * (centres @ vectors.T)
+    similarities = (fits * (centres @ vectors.T)).reshape(len(clusters), len(aspects), len(LANGUAGES)).max(axis=2)
 
     def uses(phrase: str, aspect_set: AspectSet, key: str) -> bool:
         found = aspect_set.lexicon.find(text := prepare(phrase))

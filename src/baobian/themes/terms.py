@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -16,6 +17,7 @@ _DETERMINER = re.compile(
 )
 _PRONOUN = re.compile(r"it|they|them|this|that|these|those|you|he|she|one|thing|everything|[它他她你][们]?|这|那|")
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ings?|ed|es?)$|(?<=[a-z]{2})(?<![sui])s$")
+_MIN_BLAMED, _MIN_BLAME = 5, 0.95  # opinions on a term, and their negative share, for it to be only ever blamed
 _PRIOR_OPINIONS = 3  # with a subject, so that one outburst condemns no term
 
 
@@ -31,8 +33,18 @@ def term_key(term: str) -> str:
     return "" if _PRONOUN.fullmatch(key) else _ENDING.sub("", re.sub(r"(?<=[a-z]{2})ie[sd]$", "y", key))
 
 
-def product_names(opinions: Opinions) -> set[str]:
-    """The keys of the terms that stand for the whole product. They give themselves away in "great app" and 垃圾空调."""
+def find_products(opinions: Opinions) -> tuple[set[str], Opinions]:
+    """The keys of the terms that stand for the whole product, and the opinions with what that says of their subjects.
+
+    Such terms give themselves away in venting: "great app", 垃圾空调. The model can't tell them from a part that it has
+    never heard of. The export can: where the product is also praised, a term that is only ever blamed is a subject.
+    """
     keys = np.fromiter(map(term_key, opinions.term), object)
-    counts, venting = Counter(keys), Counter(keys[opinions.subject < MIN_SUBJECT])
-    return {key for key, count in venting.items() if key and count >= MIN_VENTING * (counts[key] + _PRIOR_OPINIONS)}
+    counts, blame = Counter(keys), Counter(keys[opinions.side < 0])
+    venting = Counter(keys[opinions.subject < MIN_SUBJECT])
+    vague = {key for key, count in venting.items() if key and count >= MIN_VENTING * (counts[key] + _PRIOR_OPINIONS)}
+    blamed = {key for key in vague if blame[key] >= max(_MIN_BLAMED, _MIN_BLAME * counts[key])}
+    if 2 * sum(counts[key] - blame[key] for key in vague) < sum(blame[key] for key in vague - blamed) + _MIN_BLAMED:
+        return vague, opinions
+    subjects = np.fromiter((key in blamed for key in keys), bool)
+    return vague - blamed, replace(opinions, subject=np.where(subjects, np.float32(1), opinions.subject))
