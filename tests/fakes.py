@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from dataclasses import replace
 
 import numpy as np
 
@@ -38,6 +39,8 @@ class KeywordReader:
     The term decides its theme, and the keyword its issue. "burn" or "fire" in the clause tells of harm, "my old" of
     another product, and "maybe" makes it uncertain.
     """
+
+    checksum = "keywords"
 
     def read(self, texts):
         return map(self._read, texts)
@@ -77,6 +80,13 @@ class KeywordReader:
         return about
 
 
+def _vector(text, prediction):
+    """The verdict's logits, and then a bag of hashed words."""
+    words = np.zeros(64)
+    words[[zlib.crc32(word.encode()) % len(words) for word in re.findall(r"[a-z]+|[^\W\d]", text.lower())]] = 1
+    return np.concatenate([np.log(np.clip(list(prediction.probabilities.values()), 1e-6, 1)), words])
+
+
 def _reason_to_skip(text):
     return reason_to_skip(text) or ("empty" if re.fullmatch(r"https?://\S+", text) else None)
 
@@ -113,7 +123,8 @@ class KeywordAnalyzer:
         return [self.predict(text) for text in texts]
 
     def read_many(self, texts):
-        return zip(self.predict_many(texts), self.reader.read(texts), strict=True)
+        for text, said, reading in zip(texts, self.predict_many(texts), self.reader.read(texts), strict=True):
+            yield said, replace(reading, vector=_vector(text, said)) if said.label else reading
 
     aspects, aspects_many = Analyzer.aspects, Analyzer.aspects_many
     opinions, opinions_many = Analyzer.opinions, Analyzer.opinions_many

@@ -15,6 +15,7 @@ from baobian.model.batching import map_texts
 from baobian.model.folder import BUNDLED, load_model, load_tokeniser
 from baobian.model.hardware import check_device, thread_count
 from baobian.model.manifest import Manifest, ModelFiles, decode_manifest, encode_manifest
+from baobian.model.probe import ProbeRuntime, load_probe
 from baobian.model.runtime import Runtime
 from baobian.opinions.opinion import Opinion
 from baobian.opinions.reader import OpinionReader, Reading
@@ -45,7 +46,8 @@ class Analyzer:
         self._files, self._manifest = files, manifest
         self._options = (parser, threads, device)
         self._tokeniser = load_tokeniser(files, manifest, parser)
-        self._runtime = Runtime(files, manifest, device)
+        probe = load_probe(files, manifest)
+        self._runtime = ProbeRuntime(files, manifest, probe, device) if probe else Runtime(files, manifest, device)
         self._own_encoder = next(
             (graph for graph in self._runtime.graphs.values() if "tags" in graph.network.heads), None
         )
@@ -168,7 +170,8 @@ class Analyzer:
         for chunk in in_chunks(texts, _READING_CHARACTERS):
             readings = list(self.reader.read(chunk))
             pairs = zip(chunk, readings, strict=True) if self._own_encoder else ()
-            known = {text: reading.logits for text, reading in pairs if reading.logits is not None}
+            outputs = ((text, each.vector if self._manifest.probe else each.logits) for text, each in pairs)
+            known = {text: output for text, output in outputs if output is not None}
             yield from zip(map_texts(partial(self._predict, known=known), chunk, self._threads), readings, strict=True)
 
     def _score(self, normalised: Sequence[str]) -> list[list[float]]:

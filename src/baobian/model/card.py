@@ -30,6 +30,8 @@ def _blocks(manifest: Manifest) -> Iterator[str]:
         facts.append(f"{doubt}, and sooner in texts of under {cascade.short} tokens" if cascade.short else doubt)
     if cascade and cascade.longest:
         facts.append(f"`{cascade.first}` alone reads a text of over {cascade.longest:,} tokens")
+    if manifest.probe:
+        facts.append("A linear probe on that network's vectors gives the verdict")
     if manifest.languages:
         facts.append(f"Languages: {', '.join(map(escape, manifest.languages))}")
     if manifest.parser:

@@ -61,6 +61,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     parser: Pipeline | None = None
     networks: Annotated[dict[str, Network], Meta(min_length=1)]
     cascade: Cascade | None = msgspec.field(default=None, name="blend")
+    probe: FileName | None = None  # gives the verdict in place of the network's own `logits`
     uncertain_below: Probability
     provenance: Provenance
     checksums: dict[FileName, str] = {}
@@ -74,6 +75,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
             raise ValueError("it must name a parser if, and only if, its tokeniser is `parsed`")
         if self.cascade is None and len(self.networks) > 1:
             raise ValueError("it has several networks and no blend")
+        if self.probe and ["features" in network.heads for network in self.networks.values()] != [True]:
+            raise ValueError("its probe needs exactly one network, with a `features` output")
         if self.cascade and not {self.cascade.first, self.cascade.second} <= self.networks.keys():
             raise ValueError("its blend names a network that it lacks")
         if self.cascade and self.cascade.lower >= self.cascade.upper:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from baobian.model.batching import map_texts, overlapping_windows
 from baobian.model.heads import EMOTIONS, HARM, INSIDE, OTHER, SIDES, SUBJECT, TOPIC_WIDTH, WORDING_WIDTH
 from baobian.model.manifest import Manifest
+from baobian.model.probe import Vectors, join_outputs
 from baobian.model.runtime import Graph, softmax
 from baobian.opinions.decoding import TokenOpinion, Vector, decode
 from baobian.opinions.opinion import Finding, Opinion
@@ -19,7 +20,7 @@ from baobian.text.intake import screen
 from baobian.text.scripts import HAN
 from baobian.text.tokeniser import Tokeniser
 
-_OUTPUTS = ("logits", "tags", "sides", "links", "about")
+_OUTPUTS = ("logits", "features", "tags", "sides", "links", "about")
 _POLARITIES = (-1.0, 0.0, 1.0)
 _UNCERTAIN_EMOTION = 0.5
 _WITHIN_WORD = re.compile(rf"(?<=[^\W{HAN}])(?=[^\W{HAN}]|'\w)|(?<=\w')(?=\w)")
@@ -34,6 +35,7 @@ class Reading:
         tokens: Each token's span in the normalised text, (tokens, 2).
         sides: Each token's logits for what the text thinks of the thing that it names, (tokens, sides).
         logits: The encoder's own verdict, if the text fitted one window.
+        vector: What a probe reads, as the mean over the text's windows.
     """
 
     findings: tuple[Finding, ...] = ()
@@ -41,11 +43,20 @@ class Reading:
     tokens: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 2), np.int64))
     sides: Vector = field(default_factory=lambda: np.zeros((0, len(SIDES)), np.float32))
     logits: Vector | None = None
+    vector: Vectors | None = None
+
+
+_WindowReading = tuple[list[TokenOpinion], Vector, Vector, Vectors]  # opinions, sides, logits and vector
 
 
 class OpinionReader:
     def __init__(self, graph: Graph, tokeniser: Tokeniser, manifest: Manifest, threads: int) -> None:
         self._graph, self._tokeniser, self._manifest, self._threads = graph, tokeniser, manifest, threads
+
+    @property
+    def checksum(self) -> str:
+        """That of the encoder's graph. Vectors are comparable only where it is the same."""
+        return self._manifest.checksums.get(self._graph.network.graph, "")
 
     def read(self, texts: Iterable[str]) -> Iterator[Reading]:
         return map_texts(self._read, texts, self._threads)
@@ -87,27 +98,28 @@ class OpinionReader:
             for window in overlapping_windows(len(own), self._graph.network.window)
         ]
 
-        def read_window(index: int, outputs: Mapping[str, Vector]) -> tuple[list[TokenOpinion], Vector, Vector]:
+        def read_window(index: int, outputs: Mapping[str, Vector]) -> _WindowReading:
             text, (start, end, core) = windows[index]
             found = (
                 each._replace(words=_shifted(each.words, start), term=each.term and _shifted(each.term, start))
                 for each in decode(outputs, word_starts[text][start:end])
                 if each.words[0] + start in core
             )
-            return list(found), outputs["sides"][core.start - start : core.stop - start].copy(), outputs["logits"]
+            sides = outputs["sides"][core.start - start : core.stop - start].copy()
+            return list(found), sides, outputs["logits"], join_outputs(outputs, self._graph.network)
 
         parts = self._graph.map(
             [ids[text][start:end] for text, (start, end, _) in windows], _OUTPUTS, read_window, threads
         )
-        by_text: list[list[tuple[list[TokenOpinion], Vector, Vector]]] = [[] for _ in ids]
+        by_text: list[list[_WindowReading]] = [[] for _ in ids]
         for (text, _), part in zip(windows, parts, strict=True):
             by_text[text].append(part)
         results = dict.fromkeys(skipped, Reading())
         for (source, aligned), spans, own in zip(readable.items(), tokens, by_text, strict=True):
-            found, sides, logits = zip(*own, strict=True)
+            found, sides, logits, vectors = zip(*own, strict=True)
             findings = self._findings([each for part in found for each in part], aligned, spans)
-            verdict = logits[0] if len(own) == 1 else None
-            results[source] = Reading(findings, aligned, np.array(spans), np.concatenate(sides), verdict)
+            verdict, vector = logits[0] if len(own) == 1 else None, np.mean(vectors, axis=0)
+            results[source] = Reading(findings, aligned, np.array(spans), np.concatenate(sides), verdict, vector)
         return results
 
     def _findings(self, found: list[TokenOpinion], aligned: AlignedText, tokens: list[Span]) -> tuple[Finding, ...]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from baobian.errors import BaobianError
 from baobian.formatting import listed, quoted
+from baobian.model.probe import Vectors
 from baobian.reporting.columnar import NONE, Categorical, Floats, Integers, Mask, Rows, append_rows, take_rows
 from baobian.reporting.export import LEFT_OUT, Export
 from baobian.tables.labels import LabelSet, side
@@ -141,6 +142,8 @@ class Annotated:
         issues: The names of the themes' issues.
         opinions: What themes are found from. Filtering leaves it whole.
         priors: The share of each label that the probabilities assume, if it is known.
+        vectors: (reviews, width) in float16, for a probe to read; zeros where the encoder read nothing.
+        encoder: The checksum of the encoder that gave them all; blank if several did.
     """
 
     export: Export
@@ -155,6 +158,8 @@ class Annotated:
     mentions: Mentions
     opinions: Opinions
     priors: tuple[float, ...] | None
+    vectors: Vectors
+    encoder: str
 
     def __len__(self) -> int:
         return len(self.export)
@@ -182,14 +187,19 @@ class Annotated:
             found_issue=_shifted(added.found_issue, len(self.issues)),
         )
         opinions = replace(later.opinions, review=later.opinions.review + self.opinions.review.max(initial=-1) + 1)
+        width = max(self.vectors.shape[1], later.vectors.shape[1])  # rows of which none was read have no width
         return replace(
-            append_rows(self, replace(later, id=later.id + first_id)),
+            append_rows(self._widened(width), replace(later._widened(width), id=later.id + first_id)),
+            encoder=self.encoder if self.encoder == later.encoder else "",
             export=Export.concatenate([self.export, later.export]),
             topics=topics,
             issues=self.issues + later.issues,
             mentions=append_rows(self.mentions, added),
             opinions=Opinions.concatenate([self.opinions, opinions]),
         )
+
+    def _widened(self, width: int) -> Self:
+        return replace(self, vectors=np.pad(self.vectors, [(0, 0), (0, width - self.vectors.shape[1])]))
 
     def with_themes(self, edited: Themes) -> Self:
         """With the user's edits to `topics`, and no model. A theme whose key `edited` lacks stays as it is."""

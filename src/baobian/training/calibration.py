@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from baobian.metrics import Targets
 from baobian.model.runtime import Matrix, softmax
-from baobian.training.examples import Indices
 
 _TEMPERATURES = np.geomspace(0.25, 8, 121)
 _UNCERTAIN_FRACTION = 0.4
@@ -14,7 +14,7 @@ _PRIOR_STEPS = 200
 _PRIOR_PENALTY = 4  # on the squared log ratio of each prior to its label's share
 
 
-def fit_temperature(logits: Matrix, targets: Indices, weights: NDArray[np.float64] | None = None) -> float:
+def fit_temperature(logits: Matrix, targets: Targets, weights: NDArray[np.float64] | None = None) -> float:
     """Temperature scaling, after Guo et al., "On Calibration of Modern Neural Networks" (2017).
 
     Label smoothing of 1 / (rows + 2) keeps a small dev set with no errors from driving the temperature to zero.
@@ -32,7 +32,7 @@ def fit_temperature(logits: Matrix, targets: Indices, weights: NDArray[np.float6
     return round(float(min(_TEMPERATURES, key=loss)), 3)
 
 
-def fit_priors(dev_sets: Sequence[tuple[Matrix, Indices]]) -> tuple[float, ...]:
+def fit_priors(dev_sets: Sequence[tuple[Matrix, Targets]]) -> tuple[float, ...]:
     """The label shares that a model's probabilities assume, from those probabilities and the targets of some dev sets.
 
     Bayes' rule moves a probability from these shares to a set's own, and the fit is the one that then predicts each

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from baobian.errors import BaobianError, Parameter
 from baobian.reviews import LabelledTexts
 from baobian.text.normalise import normalise
 from baobian.text.settings import TextSettings
-from baobian.training.examples import Indices
 
 _DEV_SHARE = 0.1
 _MAX_DEV_ROWS = 5000
@@ -35,7 +35,7 @@ def split_off_dev(data: LabelledTexts, seed: int) -> tuple[LabelledTexts, Labell
     return select(data, np.flatnonzero(~is_dev)), select(data, np.flatnonzero(is_dev))
 
 
-def assign_folds(data: LabelledTexts, n_folds: int, seed: int) -> Indices:
+def assign_folds(data: LabelledTexts, n_folds: int, seed: int) -> NDArray[np.int64]:
     """Each row's fold."""
     folds = np.zeros(len(data.texts), np.int64)
     for number, rows in enumerate(rows for groups in _groups_by_label(data, seed) for rows in groups):
@@ -43,7 +43,7 @@ def assign_folds(data: LabelledTexts, n_folds: int, seed: int) -> Indices:
     return folds
 
 
-def select(data: LabelledTexts, rows: Indices) -> LabelledTexts:
+def select(data: LabelledTexts, rows: NDArray[np.int64]) -> LabelledTexts:
     return LabelledTexts([data.texts[row] for row in rows], data.targets[rows], data.labels)
 
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from baobian.analyzer import Analyzer
 from baobian.aspects import AspectSet
+from baobian.model.probe import Vectors, stack
 from baobian.progress import Progress
 from baobian.reporting.annotate.aspects import Judged, UserAspects
 from baobian.reporting.annotated import Annotated, Labels, Mentions
@@ -33,7 +34,7 @@ def read_reviews(export: Export, analyzer: Analyzer, aspects: AspectSet | None, 
     labels = Labels.of(LabelSet(analyzer.labels, analyzer.polarities))
     user = UserAspects(export, aspects, analyzer.reader)
     indices = {key: index for index, key in enumerate(aspects.keys if aspects else ())}
-    predicted, flags = list[int](), list[str]()
+    predicted, flags, vectors = list[int](), list[str](), list[Vectors | None]()
     probabilities = np.zeros((len(export), len(analyzer.labels)), np.float32)
     records, parts = [np.empty(0, _MENTION)], [Opinions.of([])]
     for first in range(0, len(export), _BATCH_ROWS):
@@ -43,6 +44,7 @@ def read_reviews(export: Export, analyzer: Analyzer, aspects: AspectSet | None, 
         for review, (prediction, reading) in enumerate(analyzer.read_many(texts), first):
             predicted.append(labels.index(prediction.label))
             flags.append(",".join(prediction.flags))
+            vectors.append(reading.vector)
             probabilities[review] = [prediction.probabilities.get(label, 0) for label in analyzer.labels]
             masked = mask_contacts(texts[review - first])  # names are made of these words, and get forwarded
             for judged in user.judge(review, reading):
@@ -71,6 +73,8 @@ def read_reviews(export: Export, analyzer: Analyzer, aspects: AspectSet | None, 
         mentions=_mentions(np.concatenate(records), opinions),
         opinions=opinions,
         priors=analyzer.priors,
+        vectors=stack(vectors),
+        encoder=analyzer.reader.checksum,
     )
 
 
