@@ -17,9 +17,8 @@ import numpy as np
 
 from baobian import Analyzer
 from baobian.formatting import markdown_table
-from baobian.metrics import among_present, measure
+from baobian.metrics import among_present, headline, measure
 from baobian.model.folder import BUNDLED, open_folder
-from baobian.training.train import headline
 from benchmarks import peers
 from bundling.corpora import LABELS, NEUTRAL, Row, read_set
 from bundling.mix import TRAINED_ON, UNSEEN

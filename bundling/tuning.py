@@ -7,14 +7,13 @@ from itertools import product
 import numpy as np
 from msgspec.structs import replace
 
-from baobian.metrics import Scores, among_present, measure
+from baobian.metrics import Scores, among_present, headline, measure
 from baobian.model.cascade import Cascade, Figures
 from baobian.model.heads import EMOTIONS
 from baobian.model.manifest import Network
 from baobian.model.runtime import Graph, Matrix, sigmoid, softmax
 from baobian.training.calibration import fit_priors, fit_temperature
 from baobian.training.examples import Indices
-from baobian.training.train import headline
 from bundling.dataset import N_LABELS, UNKNOWN, Dataset
 from bundling.mix import UNSEEN
 

@@ -43,6 +43,11 @@ class Scores:
     confusion: tuple[tuple[int, ...], ...]
 
 
+def headline(scores: Scores) -> dict[str, float]:
+    """The figures that a model's card keeps."""
+    return {name: round(getattr(scores, name), 6) for name in ("rows", "accuracy", "macro_f1", "macro_recall", "ece")}
+
+
 def measure(probabilities: Probabilities, targets: Targets) -> Scores:
     """Score the most probable label of each row against its target."""
     rows, n_labels = probabilities.shape

@@ -10,6 +10,7 @@ from baobian.errors import BaobianError, Parameter, require_extra
 from baobian.model.folder import check_destination, write_folder
 from baobian.progress import Progress
 from baobian.reviews import Column, LabelMap, TableLike, TableOptions, read_labelled
+from baobian.training.quick import train_quickly
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +19,7 @@ def train(
     table: TableLike,
     output: str | os.PathLike[str],
     *,
+    quick: bool = False,
     dev: TableLike | None = None,
     arch: str | None = None,
     recipe: str | os.PathLike[str] | None = None,
@@ -39,7 +41,7 @@ def train(
     force: bool = False,
     progress: Progress | None = None,
 ) -> Analyzer:
-    """Train a model on a labelled table, and write its folder. This needs the `[train]` extra.
+    """Train a model on a labelled table, and write its folder. Unless it is `quick`, this needs the `[train]` extra.
 
     With no `arch`, `recipe` or `from_`, it fine-tunes a bundled model. The folder's card, `README.md`, gives the
     model's dev scores beside those of TF-IDF.
@@ -47,6 +49,8 @@ def train(
     Args:
         table: A path, or a pandas or polars frame, with a column of texts and one of labels.
         output: The model folder to write.
+        quick: Fit only a small head on the bundled encoder, in seconds. It is checked by cross-validation, and takes
+            none of the options for a network. `from_` may name a model that was trained this way.
         dev: The rows that choose the best weights and calibrate them. By default, a tenth of `table`.
         arch: Train a new network of this architecture, such as "reformer" or "cnn".
         recipe: A bundled recipe's name, or a TOML file.
@@ -73,11 +77,21 @@ def train(
         The trained model.
     """
     # What can be refused is refused before torch is imported, which takes seconds.
-    require_extra("train", "Training")
+    if quick:
+        _refuse_with_quick(dev=dev, arch=arch, recipe=recipe, settings=settings or None, resume=resume or None)
+        _refuse_with_quick(stopwords=stopwords, dictionary=dictionary, vectors=vectors, parser=parser, device=device)
+    else:
+        require_extra("train", "Training")
     folder = Path(output).expanduser()
     check_destination(folder, force=force)
-    checkpoint = _claim_checkpoint(folder, resume=resume, force=force)
     options = TableOptions.of(text=text, label=label, label_map=label_map, sheet=sheet, encoding=encoding)
+    if quick:
+        data, name = read_labelled(table, options), _file_name(table)
+        source = "accurate" if from_ is None else from_ if isinstance(from_, str) else Path(from_)
+        model = train_quickly(data, source, file_name=name, seed=seed, threads=threads, progress=progress)
+        write_folder(folder, model.manifest, model.files, force=force)
+        return Analyzer(model.files, model.manifest, threads=threads)
+    checkpoint = _claim_checkpoint(folder, resume=resume, force=force)
     data = read_labelled(table, options)
     dev_data = None if dev is None else read_labelled(dev, options, known=data.labels)
 
@@ -97,6 +111,16 @@ def train(
         write_folder(folder, trained.manifest, trained.files, force=force)
         checkpoint.unlink()
     return Analyzer(trained.files, trained.manifest, threads=threads)
+
+
+def _refuse_with_quick(**options: object) -> None:
+    if name := next((name for name, value in options.items() if value is not None), None):
+        raise BaobianError(
+            Parameter("quick", True),
+            " fits a small head and trains no network, so it has no use for ",
+            Parameter(name),
+            ".\nLeave out one of them.",
+        )
 
 
 def _file_name(table: TableLike) -> str | None:

@@ -21,6 +21,8 @@ from baobian.cli.options import (
 )
 from baobian.errors import BaobianError
 
+_FIGURES = "accuracy {accuracy:.1%}, macro F1 {macro_f1:.1%}"
+
 DevOption = Annotated[
     Path | None, Option("--dev", metavar="FILE", help="Rows to check the training on. Default: a tenth of FILE.")
 ]
@@ -38,6 +40,9 @@ VectorsOption = Annotated[
 def train(
     file: Annotated[Path, Argument(metavar="FILE", help="A table of texts and their labels.")],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
+    quick: Annotated[
+        bool, Option("--quick", help="Fit only a small head on the bundled encoder: in seconds, and without torch.")
+    ] = False,
     dev: DevOption = None,
     arch: Annotated[
         str | None,
@@ -71,6 +76,7 @@ def train(
     baobian.train(
         file,
         output,
+        quick=quick,
         dev=dev,
         arch=arch,
         recipe=recipe,
@@ -91,7 +97,7 @@ def train(
         encoding=encoding,
         force=force,
     )
-    _print_scores(output)
+    (_print_gain if quick else _print_scores)(output)
 
 
 def parse_settings(entries: list[str] | None) -> dict[str, object]:
@@ -108,8 +114,18 @@ def parse_settings(entries: list[str] | None) -> dict[str, object]:
     return settings
 
 
+def _print_gain(folder: Path) -> None:
+    from baobian.model.manifest import read_manifest
+    from baobian.training.quick import AFTER, BEFORE
+
+    (network,) = read_manifest(folder.expanduser()).networks.values()
+    print(f"On {network.scores[AFTER]['rows']:,.0f} rows, by cross-validation:")
+    print(f"  before  {_FIGURES.format(**network.scores[BEFORE])}")
+    print(f"  after   {_FIGURES.format(**network.scores[AFTER])}")
+    _print_next_step(folder)
+
+
 def _print_scores(folder: Path) -> None:
-    from baobian.model.folder import BUNDLED_NAMES
     from baobian.model.manifest import read_manifest
     from baobian.training import processes
     from baobian.training.train import dev_scores
@@ -117,10 +133,15 @@ def _print_scores(folder: Path) -> None:
     if not processes.is_main():
         return
     model, baseline = dev_scores(read_manifest(folder.expanduser()))
-    figures = "accuracy {accuracy:.1%}, macro F1 {macro_f1:.1%}"
     print(f"On {model['rows']:,.0f} dev rows:")
-    print(f"  model   {figures.format(**model)}, calibration error {model['ece']:.1%}")
-    print(f"  TF-IDF  {figures.format(**baseline)}")
+    print(f"  model   {_FIGURES.format(**model)}, calibration error {model['ece']:.1%}")
+    print(f"  TF-IDF  {_FIGURES.format(**baseline)}")
+    _print_next_step(folder)
+
+
+def _print_next_step(folder: Path) -> None:
+    from baobian.model.folder import BUNDLED_NAMES
+
     # Else --model would take a folder called "fast" for the bundled model.
     path = shlex.quote(str(folder.absolute() if str(folder) in BUNDLED_NAMES else folder))
     print(f"Wrote {folder}. Next:\n  baobian score FILE -o scored.csv --model {path}")

@@ -1,1 +1,1 @@
-"""From labelled texts to a model folder. Callers check for the `[train]` extra before they import from here."""
+"""From labelled texts to a model folder. All but quick training needs the `[train]` extra, which callers check."""

@@ -10,7 +10,9 @@ from torch import Tensor, nn
 
 from baobian.errors import BaobianError, Parameter
 from baobian.model.folder import BUNDLED_NAMES, load_tokeniser, open_folder
+from baobian.model.heads import SIDES
 from baobian.model.manifest import Manifest
+from baobian.model.probe import Probe, load_probe
 from baobian.nn.pretrained import Pretrained, strip_ends
 from baobian.tables.labels import LabelSet
 from baobian.text.subwords import SubwordTokeniser
@@ -18,6 +20,7 @@ from baobian.text.tokeniser import TokenIds
 from baobian.training.examples import pad
 from baobian.training.export import load_weights
 from baobian.training.prepare import TrainingSetup, build_network
+from baobian.training.probing import label_weights
 from baobian.training.recipe import Recipe, load_recipe
 
 _HUB = "hf:"
@@ -71,21 +74,29 @@ def _from_folder(source: str, recipe: Recipe, labels: LabelSet, parser: str | No
     if isinstance(stored.network, Pretrained):
         recipe = _with_config(recipe, stored.network.config)
     tokeniser = load_tokeniser(folder, msgspec.structs.replace(manifest, text=text), parser)
-    model = build_network(recipe, tokeniser.sizes, len(manifest.labels))
+    probe = load_probe(folder, manifest)
+    model = build_network(recipe, tokeniser.sizes, len(SIDES if probe else manifest.labels))
     load_weights(model, folder / network.graph)
+    if probe:
+        model.classify = _fold_probe(model.classify, probe, network.temperature)
     model.classify = _adapt_head(model.classify, LabelSet(manifest.labels, manifest.polarities), labels)
     origins = [f"Started from the weights of {Path(source).name}."]
     return TrainingSetup(recipe, tokeniser, model, origins, frozenset(manifest.languages or ()))
 
 
 @torch.no_grad()
+def _fold_probe(classify: nn.Linear, probe: Probe, temperature: float) -> nn.Linear:
+    """A probe reads the network's logits and the features that they are linear in, so the two make one layer."""
+    of_logits, of_features = torch.tensor(probe.weights).split([classify.out_features, classify.in_features])
+    head = nn.Linear(classify.in_features, len(probe.bias))
+    head.weight.copy_(of_logits.T @ classify.weight / temperature + of_features.T)
+    head.bias.copy_(classify.bias @ of_logits / temperature + torch.tensor(probe.bias))
+    return head
+
+
+@torch.no_grad()
 def _adapt_head(old: nn.Linear, old_labels: LabelSet, labels: LabelSet) -> nn.Linear:
-    """Interpolate each new label's row at its polarity. Where labels have no order, take the row of the same name."""
-    if labels.polarities and old_labels.polarities:
-        weights = [np.interp(labels.polarities, old_labels.polarities, one) for one in np.eye(old.out_features)]
-    else:
-        weights = [np.array(labels.names) == name for name in old_labels.names]
-    mix = torch.tensor(np.array(weights).T, dtype=torch.float32)  # (labels, old labels)
+    mix = torch.tensor(label_weights(old_labels, labels).T, dtype=torch.float32)  # (labels, old labels)
     head = nn.Linear(old.in_features, len(labels.names))
     head.weight.copy_(mix @ old.weight)
     head.bias.copy_(mix @ old.bias)

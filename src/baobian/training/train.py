@@ -12,7 +12,7 @@ from msgspec.structs import replace
 import baobian
 from baobian.errors import Parameter
 from baobian.formatting import pluralize
-from baobian.metrics import Scores, measure
+from baobian.metrics import headline, measure
 from baobian.model.cascade import Cascade, Figures
 from baobian.model.hardware import RUNTIME_VERSION
 from baobian.model.manifest import Manifest, Network, Provenance
@@ -214,10 +214,6 @@ def describe(recipe: Recipe, graph: str) -> Network:
         window=recipe.training.window,
         batched=recipe.training.weights != "int8",
     )
-
-
-def headline(scores: Scores) -> dict[str, float]:
-    return {name: round(getattr(scores, name), 6) for name in ("rows", "accuracy", "macro_f1", "macro_recall", "ece")}
 
 
 def library_versions() -> dict[str, str]:
