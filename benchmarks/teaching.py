@@ -2,8 +2,8 @@
 
     python -m benchmarks.teaching DATA [--model balanced] [--split test] [--rows 1000] [--answers 200]
 
-The answers are the corpus's own labels, and accuracy is measured on the rows that were not asked about. A split of fewer
-than `--rows` is filled up with training rows, where the bundled models saw none of them. Each figure is the mean over
+The answers are the corpus's own labels, and accuracy is measured on the rows that were not asked about. A split of
+under `--rows` is filled up with training rows, where the bundled models saw none of them. Each figure is the mean over
 five draws of the queue. The last column is the gain from a user who only marks 30 mistakes, and confirms nothing.
 """
 
