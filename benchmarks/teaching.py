@@ -4,11 +4,12 @@
 
 The answers are the corpus's own labels, and accuracy is measured on the rows that were not asked about. A split of
 under `--rows` is filled up with training rows, where the bundled models saw none of them. Each figure is the mean over
-five draws of the queue. The last column is the gain from a user who only marks 30 mistakes, and confirms nothing.
+five draws of the queue. The last column is the gain from only 30 answers, beside 60 mistakes marked in the report.
 """
 
 import random
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,7 @@ from benchmarks.report import annotated
 
 UNSEEN = ("zh/amazon", "zh/bank_comments", "en/github_comments", "en/yelp_stars")
 SEEN = ("zh/waimai", "en/sst2")
-DRAWS, MISTAKES = 5, 30
+DRAWS, FEW_ANSWERS, MISTAKES = 5, 30, 60
 
 
 def read(data: Path, name: str, split: str, size: int, analyzer: Analyzer) -> tuple[Annotated, Integers]:
@@ -44,10 +45,12 @@ def read(data: Path, name: str, split: str, size: int, analyzer: Analyzer) -> tu
     return rows, np.array([targets[cell] for cell in truth.cells()])
 
 
-def trial(rows: Annotated, truth: Integers, asked: Integers) -> list[float]:
+def trial(rows: Annotated, truth: Integers, asked: Integers, marked: Iterable[int] = ()) -> list[float]:
     """Before and after: the accuracy on the other rows, and the error in the report's estimated negative share."""
-    before = after = rows.corrected({int(rows.id[index]): rows.labels.names[truth[index]] for index in asked})
-    if (fit := learn(before)) and fit.gained:
+    before = after = rows.corrected(
+        {int(rows.id[index]): rows.labels.names[truth[index]] for index in [*asked, *marked]}
+    )
+    if (fit := learn(before, np.isin(np.arange(len(rows)), asked))) and fit.gained:
         after = taught(before, fit.probe, fit.priors)
     others, share = ~before.is_corrected, (rows.labels.sides_of(truth) < 0).mean()
     accuracies = [(each.label == truth)[others].mean() for each in (before, after)]
@@ -62,15 +65,16 @@ def main() -> None:
     arguments = parser.parse_args()
 
     analyzer, gains = Analyzer.load(arguments.model), {}
-    print("| Set | Rows | Accuracy, % | Gain | Error in the negative share | Gain from mistakes alone |")
+    print("| Set | Rows | Accuracy, % | Gain | Error in the negative share | Gain from few answers and many mistakes |")
     print("| --- |" + " --: |" * 5)
     for name in arguments.sets:
         rows, truth = read(arguments.data, name, arguments.split, arguments.rows, analyzer)
-        queues = (rank_by_doubt(rows.probabilities, seed=seed)[: arguments.answers] for seed in range(DRAWS))
+        queues = [rank_by_doubt(rows.probabilities, seed=seed)[: arguments.answers] for seed in range(DRAWS)]
         before, after, *errors = 100 * np.mean([trial(rows, truth, asked) for asked in queues], axis=0)
-        wrong = np.flatnonzero(rows.label != truth)
-        marked = (np.random.default_rng(seed).permutation(wrong)[:MISTAKES] for seed in range(DRAWS))
-        unaided, aided, *_ = 100 * np.mean([trial(rows, truth, asked) for asked in marked], axis=0)
+        marked = np.flatnonzero(rows.label != truth)[:MISTAKES]
+        unaided, aided, *_ = 100 * np.mean(
+            [trial(rows, truth, asked[:FEW_ANSWERS], marked) for asked in queues], axis=0
+        )
         gains[name] = after - before
         cells = f"{before:.1f} → {after:.1f} | {gains[name]:+.1f} | {errors[0]:.1f} → {errors[1]:.1f}"
         print(f"| `{name}` | {len(rows):,} | {cells} | {aided - unaided:+.1f} |", flush=True)

@@ -21,10 +21,12 @@ def world(rows, *, blind):
     return np.hstack([logits, features]), np.where(blind & (features[:, 0] > 0.3), 1, targets)
 
 
-def taught(vectors, targets, asked):
+def taught(vectors, targets, asked, volunteered=()):
     """The fit, and what it gains on the other rows."""
-    others = np.setdiff1d(np.arange(len(targets)), asked)
-    fit = fit_probe(START, vectors[asked], targets[asked], np.arange(len(asked)) % 5, unanswered=vectors[others])
+    answered = [*asked, *volunteered]
+    folds = np.array([*np.arange(len(asked)) % 5, *[probing.VOLUNTEERED] * len(volunteered)])
+    others = np.setdiff1d(np.arange(len(targets)), answered)
+    fit = fit_probe(START, vectors[answered], targets[answered], folds, unanswered=vectors[others])
     before, after = ((each.logits(vectors).argmax(axis=1) == targets)[others].mean() for each in (START, fit.probe))
     return fit, after - before
 
@@ -37,10 +39,12 @@ def test_a_blind_spot_is_learnt_from_the_queue():
     assert fit.priors == pytest.approx(np.bincount(targets) / len(targets), abs=0.1)
 
 
-def test_marking_only_mistakes_does_not_wreck_a_good_model():
+def test_volunteered_mistakes_neither_wreck_a_good_model_nor_count_in_the_scores():
     vectors, targets = world(2000, blind=False)
     mistakes = np.flatnonzero(vectors[:, :3].argmax(axis=1) != targets)
-    assert taught(vectors, targets, mistakes[:30])[1] > -0.05
+    fit, gain = taught(vectors, targets, np.arange(40), mistakes[-200:])
+    assert fit.after.rows == fit.before.rows == 40
+    assert gain > -0.05
 
 
 def test_answers_that_all_agree_with_the_model_gain_nothing():

@@ -101,6 +101,7 @@ def test_fine_tuning_starts_from_the_probe(folder):
     ("rows", "options", "message"),
     [
         (SUBJECTS[20:30] * 5, {}, "10 different texts"),
+        ([(text, ("positive", "negative")[row % 2]) for row, (text, _) in enumerate(SUBJECTS)], {}, "always wrong"),
         (SUBJECTS, {"arch": "cnn"}, "no use for arch="),
         (SUBJECTS, {"from_": "fast"}, "needs the bundled encoder"),
         ([*SUBJECTS, ("Das Zimmer war leider nicht sauber und sehr laut", "other")], {}, "no text that the encoder"),

@@ -6,11 +6,11 @@ import numpy as np
 
 from baobian.model.probe import Probe
 from baobian.reporting.annotated import Annotated
-from baobian.reporting.columnar import NONE, Categorical, Integers
+from baobian.reporting.columnar import NONE, Categorical, Integers, Mask
 from baobian.reviews import LabelledTexts
 from baobian.tables.labels import LabelSet
 from baobian.training.calibration import uncertainty_threshold
-from baobian.training.probing import MIN_ANSWERS, N_FOLDS, Fit, fit_probe
+from baobian.training.probing import MIN_ANSWERS, N_FOLDS, VOLUNTEERED, Fit, fit_probe
 from baobian.training.queue import rank_by_doubt
 from baobian.training.splits import assign_folds
 
@@ -21,15 +21,20 @@ def queue(rows: Annotated) -> Integers:
     return ranked[(rows.scored & ~rows.is_corrected)[ranked]]
 
 
-def answers(rows: Annotated) -> Integers:
+def answers(rows: Annotated, asked: Mask) -> Integers:
     """The indices of the reviews to learn from: one for each text that the model read and the user judged."""
     judged = np.flatnonzero(rows.is_corrected & (rows.predicted != NONE))
+    judged = judged[np.argsort(asked[judged], kind="stable")]  # of a text's copies, the last one stands
     return np.fromiter(dict(zip(rows.export.text[judged], judged, strict=True)).values(), np.intp)
 
 
-def learn(rows: Annotated) -> Fit | None:
-    """None if the answers are too few. `rows` must not be `taught`: a probe is no fair baseline on its own answers."""
-    if len(answered := answers(rows)) < MIN_ANSWERS:
+def learn(rows: Annotated, asked: Mask) -> Fit | None:
+    """None if too few reviews were `asked` about in the queue, since only those can show a gain.
+
+    `rows` must not be `taught`: a probe is no fair baseline on its own answers.
+    """
+    answered = answers(rows, asked)
+    if asked[answered].sum() < MIN_ANSWERS:
         return None
     names, targets = tuple(rows.labels.names), rows.label[answered].astype(np.int64)
     data = LabelledTexts(rows.export.text[answered].tolist(), targets, LabelSet(names, None))
@@ -37,7 +42,7 @@ def learn(rows: Annotated) -> Fit | None:
         Probe.identity(rows.vectors.shape[1], len(names)),
         rows.vectors[answered],
         targets,
-        assign_folds(data, N_FOLDS, seed=0),
+        np.where(asked[answered], assign_folds(data, N_FOLDS, seed=0), VOLUNTEERED),
         present=rows.probabilities[answered].astype(np.float64),
         unanswered=rows.vectors[rows.scored & ~rows.is_corrected],
     )

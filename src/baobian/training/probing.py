@@ -11,13 +11,14 @@ from baobian.tables.labels import LabelSet
 
 MIN_ANSWERS = 20  # distinct texts; with fewer, cross-validation says nothing
 N_FOLDS = 5
+VOLUNTEERED = -1  # in place of a fold
 
 # The standard deviations of the prior, in logits: on each label's bias, on what the present logits are multiplied by,
 # and on the correction that the features make. Cross-validation chooses the last.
 _BIAS_SCALE, _LOGIT_SCALE, _FEATURE_SCALES = 1.0, 0.3, (1.0, 2.0, 4.0, 8.0, 16.0)
 _MAX_COMPONENTS = 128
-_MAX_SAMPLE = 400  # of the unanswered rows
-_ANCHOR_ANSWERS = 30  # the unanswered rows together weigh as much as this many answers
+_MAX_SAMPLE = 2000  # of the unanswered rows
+_MAX_VOLUNTEERED = 0.1  # their weight together, as a share of that of the other answers
 _STEPS = 50
 
 
@@ -52,45 +53,48 @@ def fit_probe(
     """Learn a correction to the logits of `start`, by logistic regression with a prior that there is none.
 
     Args:
-        folds: Each answer's fold, which copies of a text must share.
+        folds: Each answer's fold, which copies of a text must share. An answer that nobody asked for is `VOLUNTEERED`.
+            Those are mostly mistakes, and would teach that the model is always wrong: they weigh little, and are
+            left out of the scores.
         present: The probabilities to beat, if they are not those of `start`.
-        unanswered: Other rows of the same kind. They are lightly held to what `start` says of them. Else a user who
-            marks only mistakes would teach the probe that the model is always wrong.
+        unanswered: Other rows of the same kind, which show how the vectors vary and how common each label is.
     """
     unanswered = vectors[:0] if unanswered is None else unanswered
-    others = unanswered[:: len(unanswered) // _MAX_SAMPLE + 1]
-    rows = np.concatenate([vectors, others], dtype=np.float64)
-    offsets = start.logits(rows)
-    wanted = np.concatenate([np.eye(len(start.bias))[targets], softmax(offsets[len(vectors) :])])
-    weights = np.concatenate([np.ones(len(vectors)), np.full(len(others), _ANCHOR_ANSWERS / max(1, len(others)))])
-    folds = np.concatenate([folds, np.full(len(others), -1)])
-    mean = rows.mean(axis=0)
-    components, of_logits = _components(rows - mean), _logit_directions(start, offsets)
+    sample = np.concatenate([vectors, unanswered[:: len(unanswered) // _MAX_SAMPLE + 1]], dtype=np.float64)
+    mean = sample.mean(axis=0)
+    components, of_logits = _components(sample - mean), _logit_directions(start, start.logits(sample))
+    offsets, wanted, asked = start.logits(vectors), np.eye(len(start.bias))[targets], folds != VOLUNTEERED
+    weights = np.where(asked, 1, min(1, _MAX_VOLUNTEERED * asked.sum() / max(1, (~asked).sum())))
 
     def basis(scale: float) -> Matrix:
         return np.hstack([scale * components, _LOGIT_SCALE * of_logits])
 
     def inputs(scale: float) -> Matrix:
-        return np.hstack([(rows - mean) @ basis(scale), np.full((len(rows), 1), _BIAS_SCALE)])
+        return np.hstack([(vectors - mean) @ basis(scale), np.full((len(vectors), 1), _BIAS_SCALE)])
 
     def held_out(scale: float) -> Matrix:
         logits, own = offsets.copy(), inputs(scale)
         for fold in range(folds.max() + 1):
             kept = folds != fold
             logits[~kept] += own[~kept] @ _regress(own[kept], offsets[kept], wanted[kept], weights[kept])
-        return softmax(logits[: len(vectors)])
+        return softmax(logits[asked])
 
     scale, validated = _FEATURE_SCALES[0], held_out(_FEATURE_SCALES[0])
     for looser in _FEATURE_SCALES[1:]:
-        if _log_loss(trial := held_out(looser), targets) >= _log_loss(validated, targets):
+        if _log_loss(trial := held_out(looser), targets[asked]) >= _log_loss(validated, targets[asked]):
             break
         scale, validated = looser, trial
     fitted = _regress(inputs(scale), offsets, wanted, weights)
     correction = basis(scale) @ fitted[:-1]
     probe = Probe.of(start.weights + correction, start.bias + _BIAS_SCALE * fitted[-1] - mean @ correction)
-    present = softmax(offsets[: len(vectors)]) if present is None else present
+    present = softmax(offsets) if present is None else present
     priors = probe.probabilities(np.concatenate([vectors, unanswered])).mean(axis=0)
-    return Fit(probe, tuple(priors.round(6).tolist()), measure(present, targets), measure(validated, targets))
+    return Fit(
+        probe,
+        tuple(priors.round(6).tolist()),
+        measure(present[asked], targets[asked]),
+        measure(validated, targets[asked]),
+    )
 
 
 def label_weights(old: LabelSet, new: LabelSet) -> Matrix:

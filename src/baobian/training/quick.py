@@ -94,6 +94,13 @@ def train_quickly(
     fit = fit_probe(start, vectors, data.targets, assign_folds(data, N_FOLDS, seed), present=present)
 
     rows = pluralize(len(data.texts), "row") + (f" of {file_name}" if file_name else "")
+    if mapping.any(axis=0).all() and fit.before.accuracy < 0.5 / len(data.labels.names):
+        raise BaobianError(
+            f"The model is right on only {fit.before.accuracy:.0%} of {rows}, which would teach it that it is always "
+            "wrong.\nAdd rows that it got right. If the labels were misread, say which is which with ",
+            Parameter("label_map"),
+            ".",
+        )
     if fit.gained:
         probe, priors = fit.probe, fit.priors
         note = f"A linear probe was fitted to {rows}, on the encoder described below."
