@@ -94,8 +94,8 @@ class Session:
     def count(self, project, show="", **view):
         return self.client.get(f"{project}/reviews", params={"show": show, **view}).raise_for_status().json()["held"]
 
-    def correct(self, project, review, label, after=0):
-        edit = {"type": "verdict", "review": review, "label": label}
+    def correct(self, project, review, label, after=0, asked=False):
+        edit = {"type": "verdict", "review": review, "label": label, "asked": asked}
         return self.client.post(f"{project}/edits", json={"edit": edit, "after": after})
 
     def scored_copy(self, project, file=1):

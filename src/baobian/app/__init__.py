@@ -4,6 +4,7 @@
     jobs              annotates those in the background
     project           stores the annotated rows, and beside them the log of `edits`
     workspace         replays the log over the rows
+    queue, teaching   ask about doubtful reviews -> a probe on their stored vectors, which is one more edit
     view              an address -> a selection of those rows -> the report's `Summary`
 
 `routes` and `templates` show each step, inside the report's own templates. Only `jobs` runs a model.

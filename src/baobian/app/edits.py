@@ -1,22 +1,31 @@
 """The user's corrections. Stored rows hold what the model said, and the log of edits is replayed over them.
 
-A new kind of edit is a class here, a member of `Edit`, and its description in `changes.html`.
+A new kind of edit is a class here, a member of `Correction`, and its description in `changes.html`.
 """
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import Annotated, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 from msgspec import Meta, Struct
 
+from baobian.model.cascade import Figures
+from baobian.model.probe import Probe
 from baobian.reporting.annotated import Annotated as Rows
+from baobian.reporting.teaching import taught
+from baobian.training.quick import AFTER, BEFORE
 
 
 class SetVerdict(Struct, frozen=True, tag="verdict"):
-    """The user's own label for the review of that id. It may be the model's, which it then confirms."""
+    """The user's own label for the review of that id. It may be the model's, which it then confirms.
+
+    Attributes:
+        asked: The queue chose the review. Those that the user picks are mostly mistakes, and so no fair sample.
+    """
 
     review: Annotated[int, Meta(ge=0, lt=2**31)]
     label: str
+    asked: bool = False
 
     @property
     def subject(self) -> str:
@@ -33,7 +42,33 @@ class SetVerdict(Struct, frozen=True, tag="verdict"):
         return rows.corrected({edit.review: edit.label for edit in edits})
 
 
-Edit: TypeAlias = SetVerdict
+class Learn(Struct, frozen=True, tag="learn"):
+    """A probe that was fitted to the user's verdicts. It judges the other reviews, those of later files too."""
+
+    probe: Probe
+    priors: tuple[float, ...]
+    scores: Figures
+
+    @property
+    def subject(self) -> str:
+        return "model"
+
+    @property
+    def gain(self) -> dict[str, object]:
+        """The figures that a page shows."""
+        before, after = (f"{self.scores[name]['accuracy']:.0%}" for name in (BEFORE, AFTER))
+        return {"n": int(self.scores[AFTER]["rows"]), "before": before, "after": after}
+
+    def fits(self, rows: Rows) -> bool:
+        return True
+
+    @classmethod
+    def apply(cls, rows: Rows, edits: Sequence[Self]) -> Rows:
+        return taught(rows, edits[-1].probe, edits[-1].priors)
+
+
+Correction: TypeAlias = SetVerdict  # what a page may send
+Edit: TypeAlias = Correction | Learn
 
 
 class LoggedEdit(Struct, frozen=True):
@@ -46,6 +81,9 @@ class LoggedEdit(Struct, frozen=True):
 
 
 def replay(rows: Rows, edits: Iterable[Edit]) -> Rows:
-    for kind, run in groupby(edits, lambda edit: type(edit)):
+    edits = list(edits)
+    last = next((edit for edit in reversed(edits) if isinstance(edit, Learn)), None)  # it replaces the ones before
+    kind: Any
+    for kind, run in groupby((edit for edit in edits if edit is last or not isinstance(edit, Learn)), type):
         rows = kind.apply(rows, list(run))
     return rows

@@ -15,6 +15,7 @@ import msgspec
 from baobian.app.edits import Edit, LoggedEdit
 from baobian.app.files import Choices, File
 from baobian.errors import BaobianError
+from baobian.model.folder import load_model, read_file, write_folder
 from baobian.reporting import storage
 from baobian.reporting.annotated import Annotated
 from baobian.reporting.columnar import value_key
@@ -22,6 +23,7 @@ from baobian.reporting.columnar import value_key
 FORMAT = 1
 DATABASE = "project.sqlite"
 
+_MODEL = "model"
 _FILES_CHANGED = "The project's files were changed meanwhile.\nTry again."
 _SCHEMA = f"""
 BEGIN;
@@ -88,6 +90,17 @@ class Project:
     def about(self) -> About:
         with self._open() as database:
             return About(*database.execute("SELECT name, model, changed FROM project").fetchone())
+
+    def model(self) -> str | Path:
+        """What scores its files: its own copy of the model if it has one, else the bundled model's name."""
+        return self.folder / _MODEL if (self.folder / _MODEL).is_dir() else self.about().model
+
+    def keep_model(self) -> None:
+        """Copy the model in, since a probe is of no use on the weights of a later release."""
+        with self._change():
+            if isinstance(name := self.model(), str):
+                files, manifest = load_model(name)
+                write_folder(self.folder / _MODEL, manifest, {it: read_file(files, it) for it in manifest.checksums})
 
     def rename(self, name: str) -> None:
         with self._change() as database:

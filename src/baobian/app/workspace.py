@@ -110,7 +110,7 @@ class Workspace:
 
     def run(self, project: Project) -> Job:
         def work(progress: Progress) -> None:
-            score_waiting_files(project, self.analyzer(project.about().model), progress)
+            score_waiting_files(project, self.analyzer(project.model()), progress)
 
         with self._lock:
             if not ((job := self.job(project)) and job.running):

@@ -19,6 +19,7 @@ _BIAS_SCALE, _LOGIT_SCALE, _FEATURE_SCALES = 1.0, 0.3, (1.0, 2.0, 4.0, 8.0, 16.0
 _MAX_COMPONENTS = 128
 _MAX_SAMPLE = 2000  # of the unanswered rows
 _MAX_VOLUNTEERED = 0.1  # their weight together, as a share of that of the other answers
+_MIN_EVIDENCE = 2.0  # in log likelihood, for a looser prior; less is often luck
 _STEPS = 50
 
 
@@ -81,7 +82,8 @@ def fit_probe(
 
     scale, validated = _FEATURE_SCALES[0], held_out(_FEATURE_SCALES[0])
     for looser in _FEATURE_SCALES[1:]:
-        if _log_loss(trial := held_out(looser), targets[asked]) >= _log_loss(validated, targets[asked]):
+        trial = held_out(looser)
+        if _log_likelihood(trial, targets[asked]) < _log_likelihood(validated, targets[asked]) + _MIN_EVIDENCE:
             break
         scale, validated = looser, trial
     fitted = _regress(inputs(scale), offsets, wanted, weights)
@@ -104,8 +106,8 @@ def label_weights(old: LabelSet, new: LabelSet) -> Matrix:
     return np.array([np.array(new.names) == name for name in old.names], np.float64)
 
 
-def _log_loss(probabilities: Matrix, targets: Targets) -> float:
-    return float(-np.log(probabilities[np.arange(len(targets)), targets] + 1e-12).mean())
+def _log_likelihood(probabilities: Matrix, targets: Targets) -> float:
+    return float(np.log(probabilities[np.arange(len(targets)), targets] + 1e-12).sum())
 
 
 def _components(centred: Matrix) -> Matrix:

@@ -1,13 +1,12 @@
-"""Make, list and undo corrections, and serve the queue of reviews to check."""
+"""Make, list and undo corrections."""
 
 from typing import Annotated
 
 import msgspec
 from fastapi import APIRouter, Path, Query, Request, Response
 
-from baobian.app.edits import Edit, SetVerdict
+from baobian.app.edits import Correction, SetVerdict
 from baobian.app.pages import render
-from baobian.app.queue import next_review
 from baobian.app.routes.dependencies import Json, TheProject, TheSnapshot, TheWorkspace
 from baobian.app.workspace import NotFound, Snapshot
 from baobian.reporting.render.charts import label_colours
@@ -19,7 +18,7 @@ router = APIRouter(prefix="/projects/{project_id}")
 
 
 class _Editing(msgspec.Struct):
-    edit: Edit
+    edit: Correction
     after: _Id
 
 
@@ -65,22 +64,4 @@ def changes(
     colours = label_colours(rows.labels)
     return render(
         request, "changes.html", project=project, log=log[:_PAGE_SIZE], older=older, rows=rows, colours=colours
-    )
-
-
-@router.get("/queue")
-def queue(
-    request: Request, project: TheProject, snapshot: TheSnapshot, skip: Annotated[list[int] | None, Query()] = None
-) -> Response:
-    rows, review = snapshot.rows, next_review(snapshot, skip or ())
-    return render(
-        request,
-        "queue.html",
-        project=project,
-        rows=rows,
-        review=review,
-        verdict=None if review is None else verdict_of(snapshot, review),
-        colours=label_colours(rows.labels),
-        checked=int(rows.is_corrected.sum()),
-        changed=int((rows.is_corrected & (rows.label != rows.predicted)).sum()),
     )

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Response
 
 from baobian.app.routes.dependencies import Say, TheFile, TheProject, TheSnapshot, TheView, TheWorkspace
 from baobian.app.scored_copy import write_scored_copy
+from baobian.app.teaching import lesson, zipped_model
 from baobian.app.view import find_figures
 from baobian.app.workspace import NotFound, without_suffix
 from baobian.errors import BaobianError
@@ -34,11 +35,18 @@ def report(
 def scored(workspace: TheWorkspace, project: TheProject, snapshot: TheSnapshot, file: TheFile, say: Say) -> Response:
     if file.waiting:
         raise NotFound
-    polarities = workspace.analyzer(project.about().model).polarities
+    polarities = workspace.analyzer(project.model()).polarities
     with tempfile.TemporaryDirectory() as folder:
         copy = write_scored_copy(file, snapshot.rows, polarities, say.language, Path(folder))
         name = say("downloads.scored_name", name=without_suffix(file.name)) + copy.suffix
         return _attachment(copy.read_bytes(), name)
+
+
+@router.get("/model.zip")
+def model(project: TheProject, snapshot: TheSnapshot, say: Say) -> Response:
+    if (learnt := lesson(snapshot)) is None:
+        raise NotFound
+    return _attachment(zipped_model(project, learnt, "my-model"), say("teach.file_name", name=project.about().name))
 
 
 def _attachment(content: bytes, name: str) -> Response:
