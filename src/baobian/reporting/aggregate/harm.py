@@ -7,7 +7,7 @@ import numpy as np
 from baobian.reporting.aggregate.quotes import Quote, Quoter
 from baobian.reporting.annotated import Annotated, Side
 
-MIN_HARM = 0.5  # chosen with `benchmarks.report_harm`
+MIN_HARM = 0.3  # low, since a miss costs more than a false alarm; `benchmarks.report_harm` measures both
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from baobian.reporting.annotated import Annotated, Mentions
-from baobian.reporting.columnar import NONE, strings
+from baobian.reporting.columnar import NONE, Mask, strings
 from baobian.reporting.contacts import Shown
 
 _MAX_PASSAGE_BYTES = 100  # in UTF-8, where a Chinese character says about as much as three letters
@@ -40,26 +40,35 @@ class Quoter:
         self._unused = np.ones(len(rows), bool)
 
     def choose(self, mentions: Mentions, most: int, issues: Sequence[int] = ()) -> list[Quote]:
-        """Clear, short, in the reader's language, and between them showing the `issues`, in their order."""
+        """Clear, short, in the reader's language, typical, and between them showing the `issues`, in their order."""
         rows, review = self._rows, mentions.review
         passages = strings(rows.passages(mentions))
         sizes = np.array([len(passage.encode()) for passage in passages])
         agreeing = ~rows.stars_disagree[review] & (rows.side[review] == mentions.side)
         readable = (sizes >= _MIN_PASSAGE_BYTES) & (sizes <= _MAX_PASSAGE_BYTES)
         # Each criterion outweighs all that follow it.
-        merit = 32 * agreeing + 8 * readable + 4 * self._in_language[review]
+        merit = 64 * agreeing + 16 * readable + 8 * self._in_language[review] + 4 * self._typical(mentions)
         merit = merit + mentions.confidence * rows.confidence[review]
         unshown, left = np.zeros(len(mentions)), np.ones(len(mentions), bool)
         for rank, issue in enumerate(issues):
             unshown[mentions.issue == issue] = 1 + 2 / (1 + rank)
         quotes: list[Quote] = []
         while left.any() and len(quotes) < most:
-            best = np.where(left, merit + 16 * self._unused[review] + unshown, -1).argmax()
+            best = np.where(left, merit + 32 * self._unused[review] + unshown, -1).argmax()
             quotes.append(self.quote(mentions.take(np.array([best]))))
             self._unused &= rows.export.text != rows.export.text[review[[best]]]
             unshown[mentions.issue == mentions.issue[best]] = 0
             left &= passages != passages[[best]]
         return quotes
+
+    def _typical(self, mentions: Mentions) -> Mask:
+        """The half that is nearest to their centre. A theme's strays make poor examples of it."""
+        if not len(mentions) or (mentions.id == NONE).any():
+            return np.zeros(len(mentions), bool)
+        vectors = self._rows.opinions.vectors[mentions.id].astype(np.float32)
+        nearness = vectors @ vectors.mean(axis=0)
+        typical: Mask = nearness >= np.median(nearness)
+        return typical
 
     def quote(self, mention: Mentions) -> Quote:
         export, review = self._rows.export, int(mention.review[0])
