@@ -6,7 +6,11 @@ import pytest
 from openpyxl import load_workbook
 
 import baobian
+from baobian.reporting.aggregate import aggregate
+from baobian.reporting.annotate import annotate
+from baobian.reporting.read import ExportOptions, read_export
 from baobian.reporting.render import sample
+from baobian.reviews import LabelSet
 
 CONTENT, DEAR, LATE = "good", "good, but the price is bad", "slow delivery"
 BURN = "good price, but the bad handle burnt me. Call 13812345678"
@@ -45,6 +49,19 @@ def test_a_negative_review_is_shared_among_its_complaints(report, table):
     done = report(table("text", [LATE] * 10 + ["slow delivery, bad price"] * 8 + ["bad"] * 2 + ["good price"] * 5))
     assert [it["impact"]["value"] for it in done.figures["fix_first"]] == [0.7, 0.2]
     assert done.figures["praise"][0]["impact"]["value"] == 1
+
+
+def test_one_negative_review_puts_nothing_first(report, table):
+    done = report(table("text", [DEAR] * 30 + ["bad price"]))
+    assert (done.counted("complaints"), done.figures["fix_first"]) == ({"price": 31}, [])
+
+
+def test_the_quote_is_typical_of_its_theme(shop, analyzer, aspect_file):
+    export = read_export([shop], ExportOptions(), LabelSet(analyzer.labels, analyzer.polarities))
+    rows = annotate(export, analyzer, aspect_set=aspect_file)
+    chosen = aggregate(rows).fix_first[0].quote.row
+    rows.opinions.vectors[rows.mentions.id[export.row[rows.mentions.review] == chosen]] *= -1
+    assert aggregate(rows).fix_first[0].quote.row != chosen
 
 
 def test_each_has_its_count_trend_worst_group_and_quote(report, shop):

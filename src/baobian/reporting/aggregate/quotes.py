@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from baobian.model.heads import TOPIC_WIDTH
 from baobian.reporting.annotated import Annotated, Mentions
 from baobian.reporting.columnar import NONE, Mask, strings
 from baobian.reporting.contacts import Shown
@@ -65,7 +66,7 @@ class Quoter:
         """The half that is nearest to their centre. A theme's strays make poor examples of it."""
         if not len(mentions) or (mentions.id == NONE).any():
             return np.zeros(len(mentions), bool)
-        vectors = self._rows.opinions.vectors[mentions.id].astype(np.float32)
+        vectors = self._rows.opinions.vectors[mentions.id, :TOPIC_WIDTH].astype(np.float32)
         nearness = vectors @ vectors.mean(axis=0)
         typical: Mask = nearness >= np.median(nearness)
         return typical

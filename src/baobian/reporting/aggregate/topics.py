@@ -118,8 +118,11 @@ def summarise_topics(rows: Annotated, language: str, shown: Shown) -> Topics:
 
 
 def _costliest(rows: Annotated, impacts: dict[int, Impact]) -> list[int]:
-    """Of equal costs, the commoner comes first. One review is no pattern."""
-    counts = np.bincount(rows.counted.topic[rows.counted.side == Side.NEGATIVE])
+    """Of equal costs, the commoner comes first. A cost that rests on one review is no pattern."""
+    complaints = rows.counted.side == Side.NEGATIVE
+    if any(impact.measure == "verdicts" for impact in impacts.values()):
+        complaints &= rows.negative[rows.counted.review]
+    counts = np.bincount(rows.counted.topic[complaints], minlength=len(rows.topics))
     costly = [topic for topic in ranked_topics(rows, Side.NEGATIVE) if counts[topic] > 1 and impacts[topic].value > 0]
     return sorted(costly, key=lambda topic: -impacts[topic].value)[:_MAX_PRIORITIES]
 
