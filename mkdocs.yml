@@ -12,7 +12,12 @@ nav:
   - How to:
       - Score a table: scoring.md
       - Report on reviews: report.md
+<<<<<<< HEAD
       - Find opinions, aspects and emotion: aspects.md
+=======
+      - Work in the browser: app.md
+      - Find aspects: aspects.md
+>>>>>>> main
       - Explain a prediction: explaining.md
       - Evaluate a model: evaluating.md
       - Train a model: training.md
