@@ -37,7 +37,7 @@ def test_a_bar_shows_its_reviews_and_they_can_be_searched(visit, report, shop):
     page.locator("#complaints .headline", has_text="Delivery").click()
     reviews = page.locator("#reader li")
     expect(reviews).to_have_count(40)
-    expect(reviews.locator("mark")).to_have_text(["The delivery was slow"] * 40)  # after an emoji
+    expect(reviews.locator("mark")).to_have_text(["delivery was slow"] * 40)  # after an emoji
 
     page.fill("#reader-search", "ORDER 541")
     expect(reviews).to_have_count(1)
@@ -114,10 +114,10 @@ def test_a_long_review_is_cut_around_its_complaint(visit, report, table):
     expect(page.locator("#stars blockquote")).to_contain_text("The delivery was slow")
     page.locator("#complaints .headline").click()
     text = page.locator("#reader li p")
-    expect(text.locator("mark")).to_have_text("The delivery was slow")
+    expect(text.locator("mark")).to_have_text("delivery was slow")
     assert len(text.inner_text()) < 330
     page.get_by_role("button", name="Show all").click()
-    expect(text.locator("mark")).to_have_text("The delivery was slow")
+    expect(text.locator("mark")).to_have_text("delivery was slow")
     assert len(text.inner_text()) > 1400
 
 
@@ -227,3 +227,15 @@ def test_a_report_with_nothing_scored_opens(visit, report, table):
     page = visit(report(table("text,date", [["系统默认评论", "2026-03-01"]]), "--lang", "en"))
     page.get_by_role("button", name="Not scored").click()
     expect(page.locator("#reader li")).to_have_count(1)
+
+
+def test_the_first_screen_holds_what_to_fix_and_the_harm(visit, report, table):
+    texts = ["slow delivery", "bad price", "bad lid"] * 10 + ["good"] * 20 + ["good, but the bad handle burnt me"]
+    rows = [[text, 1 + 4 * ("good" in text), f"shop {index % 2}"] for index, text in enumerate(texts)]
+    page = visit(report(table("text,stars,shop", rows), "--by", "shop"))
+    expect(page.locator("#fix-first li")).to_have_count(3)
+    expect(page.locator("#harm")).to_be_in_viewport(ratio=1)
+    for button, count in [("#fix-first .headline", 10), ("#fix-first .group", 5), ("#harm button", 1)]:
+        page.locator(button).first.click()
+        expect(page.locator("#reader li:has(mark)")).to_have_count(count)
+        page.click("#reader-close")
