@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from torch import Tensor, nn
 
 from baobian.model.folder import write_folder
-from baobian.model.manifest import Manifest, Network, Provenance
+from baobian.model.manifest import Manifest, Network, Provenance, read_manifest
 from baobian.nn.classifier import Architecture, TextNetwork
 from baobian.nn.pretrained import Pretrained
 from baobian.text.subwords import FILE
@@ -23,7 +23,7 @@ from baobian.training.quantise import Ranges, quantise
 from baobian.training.recipe import Recipe, load_recipe
 from baobian.training.train import describe, library_versions
 from bundling.batches import WINDOW
-from bundling.card import DATA, notes
+from bundling.card import notes, sources
 from bundling.corpora import LABELS
 from bundling.dataset import Dataset
 from bundling.distil import FAST, build_fast
@@ -32,24 +32,28 @@ from bundling.networks import open_encoder
 from bundling.prepare import TEXT
 from bundling.tuning import tune
 
-_RANGE_TEXTS = 400
+_RANGE_TEXTS = 200
 _RANGE_QUANTILE = 0.9  # of the texts, whose activations are not clipped at all
 _INTEGER_LAYERS = ("encode.", "convolutions.", "context")  # the heads cost little, and stay in floats
 
 
-def assemble(data: Path, work: Path, folder: Path) -> None:
-    """Also writes `work`/float, the same models before int8, to measure what int8 loses."""
+def assemble(data: Path, work: Path, folder: Path, *, start: Path, teacher: str | None) -> None:
+    """With no teacher, `fast` is that of `start`. Also writes `work`/float, to measure what int8 loses."""
     dev = Dataset.load(work / "dev.npz")
     samples = [
         ids[:WINDOW] for ids in dev.texts(np.random.default_rng(SEED).permutation(len(dev.length))[:_RANGE_TEXTS])
     ]
     accurate, config = open_encoder(work / "accurate.pt")
-    fast = build_fast(accurate.embed.sizes["words"])
-    fast.load_state_dict(torch.load(work / "fast.pt", map_location="cpu"))
-
     floats, integers = ({FILE: (work / FILE).read_bytes()} for _ in range(2))
-    networks = {}
-    for name, model, architecture in (("fast", fast, FAST), ("accurate", accurate, Pretrained(config))):
+    networks, trained = {}, [("accurate", accurate, Pretrained(config))]
+    if teacher:
+        fast = build_fast(accurate.embed.sizes["words"])
+        fast.load_state_dict(torch.load(work / "fast.pt", map_location="cpu"))
+        trained.insert(0, ("fast", fast, FAST))
+    else:
+        networks["fast"] = read_manifest(start).networks["fast"]
+        floats["fast.onnx"] = integers["fast.onnx"] = (work / "fast.onnx").read_bytes()
+    for name, model, architecture in trained:
         graph = export_graph(model, samples, WINDOW)
         networks[name] = _describe(name, model, architecture, [output.name for output in graph.graph.output][1:])
         floats[networks[name].graph] = graph.SerializeToString()
@@ -66,7 +70,7 @@ def assemble(data: Path, work: Path, folder: Path) -> None:
         networks=networks,
         cascade=cascade,
         uncertain_below=uncertainty_threshold(len(LABELS.names)),
-        provenance=Provenance(data=DATA, seed=SEED, libraries=library_versions()),
+        provenance=Provenance(data=sources(teacher), seed=SEED, libraries=library_versions()),
     )
     write_folder(work / "float", manifest, floats, force=True)
     write_folder(work / "int8", manifest, integers, force=True)

@@ -8,12 +8,11 @@ import numpy as np
 from baobian import Analyzer
 from baobian.formatting import markdown_table
 from bundling.corpora import LABELS, read_set
-from bundling.mix import ENCODER, TEACHER
+from bundling.mix import ENCODER
 from bundling.swaps import swapped_sentences
 
-DATA = [
+_DATA = [
     f"Encoder: {ENCODER}, by Reimers and Gurevych (Apache-2.0)",
-    f"Teacher: {TEACHER}, by Conneau et al. 2020 (MIT), fine-tuned on what follows",
     "labels/zh and labels/en: this project's model-labelled verdicts and opinions on these corpora (Apache-2.0)",
     "teaching/zh and teaching/en: this project's own sentences, model-written and model-labelled (Apache-2.0)",
     "zh/shopping and zh/waimai: online_shopping_10_cats and waimai_10k, compiled by SophonPlus (no terms stated)",
@@ -41,6 +40,15 @@ DATA = [
     "Alfred1984, Harrison-1eo and xmxoxo (mostly no terms stated)",
     "Training splits only. Sets marked unseen gave no text; their dev splits helped to choose the mix and the cascade.",
 ]
+
+
+def sources(teacher: str | None) -> list[str]:
+    if teacher:
+        return [*_DATA, f"Both networks were distilled from {teacher}, fine-tuned on those sets."]
+    return [
+        *_DATA,
+        "`accurate` read samples of many of those sets, and `fast` fewer. All gave words to the vocabulary.",
+    ]
 
 
 def notes(data: Path, folder: Path) -> dict[str, str]:

@@ -1,16 +1,16 @@
-"""The third stage: distil the teacher into `accurate` and `fast`, on texts that are cut and joined anew each time."""
+"""The build for a GPU: train a large teacher, and distil it into `accurate` and `fast`."""
 
 import logging
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize, pad
+from torch.nn.functional import normalize
 
-from baobian.model.heads import INSIDE, TOPIC_WIDTH, WORDING_WIDTH
-from baobian.nn.heads import MultiTaskClassifier
+from baobian.model.heads import INSIDE, TOPIC_WIDTH
 from baobian.nn.layers.embedding import TokenEmbedding
 from baobian.nn.student import DeferringStudent, Student
 from bundling.batches import Batch, Batches, augmented, on_device, repeated
@@ -26,30 +26,44 @@ from bundling.networks import (
     to_device,
     weighted_mean,
 )
+from bundling.supervised import Schedule, train_on_labels
 from bundling.validation import log_scores
+from bundling.wording import Wording
 
 logger = logging.getLogger(__name__)
 
 LAYERS = 8
 FAST, FAST_WIDTH = Student(), 96
 
+_TEACHER = Schedule(batch_tokens=10_000, rate=2.5e-5, head_rate=5e-4, styles=True)
 _BATCH_TOKENS = 32_768
 _RATE, _HEAD_RATE, _FAST_RATE = 2.5e-4, 1e-3, 4e-3
 _TEMPERATURE = 2.0
 _TAG_WEIGHTS = (3.0, 0.7, 0.5, 0.7, 2.0)
 _NOISY_ROWS, _NOISY_TOKENS = 0.2, 0.12  # in that share of the rows, this share of the tokens is swapped
 _DEFERRAL_EVERY = 12  # `fast` never learns one text in this many, so that its deferral head sees it on unfamiliar text
-_CLAUSE_TOKENS = 24
 _WORDING_EVERY = 4  # rows; the published encoder reads only these
 _VECTOR_SPREAD = 0.3
 _LOG_EVERY = 500
 
 
+def train_teacher(work: Path, device: torch.device) -> None:
+    torch.manual_seed(SEED)
+    train, published = Dataset.load(work / "train.npz"), to_device(open_encoder(work / "small.pt")[0], device)
+    network, config = open_encoder(work / "large.pt", dropout=0.1)
+    train_on_labels(to_device(network, device), published, train, train.epochs, _TEACHER)
+    torch.save({"config": config, "weights": network.state_dict()}, work / "teacher.pt")
+    log_scores("teacher", network, Dataset.load(work / "dev.npz"), device)
+
+
 def distil(work: Path, device: torch.device, steps: int) -> None:
+    """The texts are cut, joined and corrupted anew each time."""
     torch.manual_seed(SEED)
     train, dev = (Dataset.load(work / f"{split}.npz") for split in ("train", "dev"))
     teacher = to_device(open_encoder(work / "teacher.pt")[0], device).eval()
-    wording = _Wording(to_device(open_encoder(work / "small.pt")[0], device).eval(), train)
+    wording = Wording(
+        to_device(open_encoder(work / "small.pt")[0], device).eval(), train, islice(_stream(train, device), 8)
+    )
     if device.type == "cuda":
         teacher.bfloat16()
     accurate, config = open_encoder(work / "small.pt", layers=LAYERS)
@@ -138,36 +152,3 @@ def _fast_loss(outputs: dict[str, Tensor], taught: Tensor, unfamiliar: Tensor) -
     regret = belief.amax(dim=1) - belief.gather(1, outputs["logits"].argmax(dim=1, keepdim=True))[:, 0]
     deferral = weighted_mean(binary_cross_entropy(outputs["deferral"][:, 0], regret), unfamiliar)
     return weighted_mean(_softened(outputs["logits"], taught), ~unfamiliar) + deferral
-
-
-class _Wording:
-    """What the published encoder makes of each token, reading its clause alone. Training for sentiment forgets that."""
-
-    def __init__(self, published: MultiTaskClassifier, train: Dataset) -> None:
-        device = published.embed.words.weight.device
-        self._published, self._ends = published, torch.from_numpy(train.clause_ends).to(device)
-        batches = zip(range(8), _stream(train, device), strict=False)
-        sample = torch.cat([self._states(batch.tokens, batch.mask)[0] for _, batch in batches])
-        self._centre = sample.mean(dim=0)
-        axes = principal_axes(sample - self._centre, WORDING_WIDTH)
-        self._axes = axes / ((sample - self._centre) @ axes).norm(dim=1).mean()
-
-    def __call__(self, tokens: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """A vector for each token, (batch, length, WORDING_WIDTH), and which tokens have one."""
-        states, known = self._states(tokens, mask)
-        vectors = states.new_zeros(*mask.shape, WORDING_WIDTH)
-        vectors[known] = (states - self._centre) @ self._axes
-        return vectors, known
-
-    @torch.no_grad()
-    def _states(self, tokens: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        opens = pad(self._ends[tokens[:, :-1, 0]], (1, 0), value=True) & mask
-        steps = torch.arange(mask.size(1), device=mask.device)
-        offset = steps - (steps * opens).cummax(dim=1).values
-        known = mask & (offset < _CLAUSE_TOKENS)
-        at = (opens.flatten().cumsum(dim=0) - 1).view_as(mask)[known], offset[known]
-        clauses = tokens.new_zeros(int(opens.sum()), _CLAUSE_TOKENS, 1)
-        real = torch.zeros_like(clauses[:, :, 0], dtype=torch.bool)
-        clauses[at], real[at] = tokens[known], True
-        with mixed_precision(mask.device):
-            return self._published.encode(self._published.embed(clauses), real)[at].float(), known

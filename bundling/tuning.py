@@ -18,8 +18,8 @@ from baobian.training.train import headline
 from bundling.dataset import N_LABELS, UNKNOWN, Dataset
 from bundling.mix import UNSEEN
 
-_DEV_TOKENS = 40_000  # of each set
-_MAX_DEFERRED = {"zh/shopping": 0.2, "en/sst2": 0.45}  # the share of their tokens that may reach `accurate`
+_DEV_TOKENS = 24_000  # of each set
+_MAX_DEFERRED = {"zh/shopping": 0.2, "en/sst2": 0.4}  # the share of their tokens that may reach `accurate`
 _LONGEST_DEFERRED = 2048  # tokens, which take `accurate` under a second
 
 
@@ -27,7 +27,7 @@ _LONGEST_DEFERRED = 2048  # tokens, which take `accurate` under a second
 class DevSet:
     targets: Indices
     lengths: Indices
-    doubt: Matrix
+    learned_doubt: Matrix | None
     logits: dict[str, Matrix]  # by network
 
     def scores(self, probabilities: Matrix) -> Scores:
@@ -38,10 +38,14 @@ class DevSet:
 
     def cascaded(self, cascade: Cascade, networks: Mapping[str, Network]) -> Matrix:
         first, second = (self.alone(name, networks) for name in (cascade.first, cascade.second))
-        return first + cascade.weights(self.doubt, self.lengths)[:, None] * (second - first)
+        return first + self.weights(cascade, networks)[:, None] * (second - first)
 
-    def deferred(self, cascade: Cascade) -> float:
-        return np.average(cascade.weights(self.doubt, self.lengths) > 0, weights=self.lengths)
+    def weights(self, cascade: Cascade, networks: Mapping[str, Network]) -> Matrix:
+        doubt = self.learned_doubt if cascade.learned else 1 - self.alone(cascade.first, networks).max(axis=1)
+        return cascade.weights(doubt, self.lengths)
+
+    def deferred(self, cascade: Cascade, networks: Mapping[str, Network]) -> float:
+        return np.average(self.weights(cascade, networks) > 0, weights=self.lengths)
 
 
 def tune(
@@ -67,9 +71,9 @@ def _run_dev_sets(dev: Dataset, graphs: Mapping[str, Graph]) -> dict[str, DevSet
     for source in np.unique(dev.source[dev.verdict != UNKNOWN]):
         rows = np.flatnonzero(dev.source == source)
         rows = rows[dev.length[rows].cumsum() <= _DEV_TOKENS]
-        fast = graphs["fast"].pooled(dev.texts(rows), ["logits", "deferral"])
+        fast = graphs["fast"].pooled(dev.texts(rows), ["logits", *graphs["fast"].network.heads])
         logits = {"fast": fast["logits"], "accurate": graphs["accurate"].logits(dev.texts(rows))}
-        doubt = sigmoid(fast["deferral"][:, 0])
+        doubt = sigmoid(fast["deferral"][:, 0]) if "deferral" in fast else None
         sets[str(dev.names[source])] = DevSet(dev.verdict[rows].astype(np.int64), dev.length[rows], doubt, logits)
     return sets
 
@@ -83,10 +87,11 @@ def _temperature(sets: Mapping[str, DevSet], network: str) -> float:
 
 def _head_temperatures(dev: Dataset, graph: Graph) -> dict[str, float]:
     rows = np.flatnonzero(np.isin(dev.emotions, 1 << np.arange(len(EMOTIONS))))
+    rows = rows[:: max(1, len(rows) // 600)]
     emotions = graph.pooled(dev.texts(rows), ["emotion"])["emotion"]
     text, _, _, start, end, side = dev.opinions[:, :6].T
     terms = np.flatnonzero((end > 0) & (side != UNKNOWN) & (dev.length[text] <= graph.network.window))
-    terms = terms[:: max(1, len(terms) // 1_500)]
+    terms = terms[:: max(1, len(terms) // 600)]
     sides = graph.map(
         dev.texts(text[terms]), ["sides"], lambda i, own: own["sides"][start[terms[i]] : end[terms[i]]].mean(axis=0), 2
     )
@@ -107,12 +112,14 @@ def _choose_cascade(sets: Mapping[str, DevSet], networks: Mapping[str, Network])
             weight=weight,
             short=short,
             longest=_LONGEST_DEFERRED,
-            learned=True,
+            learned="deferral" in networks["fast"].heads,
         )
-        for doubt, weight, short in product(np.geomspace(0.01, 0.6, 48).tolist(), (0.7, 0.85, 1.0), (0, 32, 64))
+        for doubt, weight, short in product(np.geomspace(0.01, 0.7, 64).tolist(), (0.55, 0.7, 0.85, 1.0), (0, 24, 40))
     ]
     affordable = [
-        each for each in cascades if all(sets[name].deferred(each) <= most for name, most in _MAX_DEFERRED.items())
+        each
+        for each in cascades
+        if all(sets[name].deferred(each, networks) <= most for name, most in _MAX_DEFERRED.items())
     ]
 
     def accuracy(cascade: Cascade) -> float:

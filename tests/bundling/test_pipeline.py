@@ -9,9 +9,10 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from baobian import Analyzer
-from bundling import corpora, distil, mix
+from bundling import corpora, distil, mix, rounds
 from bundling.__main__ import main
 from bundling.labelling import text_hash
+from bundling.supervised import Schedule
 
 THINGS = ["bed", "room", "soup", "lamp", "door", "desk"]
 WORDS = {"negative": "bad", "neutral": "okay", "positive": "good"}
@@ -57,7 +58,7 @@ def write_encoder(folder):
 
 
 @pytest.mark.slow
-def test_one_command_builds_a_model_that_has_learnt_every_task(tmp_path, monkeypatch):
+def test_one_command_distils_a_model_and_another_trains_it_further(tmp_path, monkeypatch):
     data, encoder = tmp_path / "data", tmp_path / "encoder"
     for name in ("zh/shopping", "en/sst2", "zh/smp_emotion6", "en/dmaste"):
         for split in FILLERS:
@@ -71,27 +72,31 @@ def test_one_command_builds_a_model_that_has_learnt_every_task(tmp_path, monkeyp
     monkeypatch.setattr(corpora, "LABELS_FOLDER", tmp_path)
     names = ("labels/en", "zh/shopping", "en/sst2", "zh/smp_emotion6", "en/dmaste")
     sources = tuple(mix.Source(name, 40, passes=10, spans="long" if "dmaste" in name else "ours") for name in names)
-    for module in ("prepare", "teacher"):
+    for module in ("prepare", "supervised"):
         monkeypatch.setattr(f"bundling.{module}.SOURCES", sources)
     for name, value in {"TRAINED_ON": names, "VERDICT_DEV": names[1:3], "OTHER_DEV": names[3:]}.items():
         monkeypatch.setattr(f"bundling.prepare.{name}", value)
     for name in ("UNSEEN", "UNSEEN_OPINIONS"):
         monkeypatch.setattr(f"bundling.prepare.{name}", ())
-    for module in ("teacher", "distil"):
-        monkeypatch.setattr(f"bundling.{module}._BATCH_TOKENS", 600)
-        monkeypatch.setattr(f"bundling.{module}._RATE", 2e-3)
-        monkeypatch.setattr(f"bundling.{module}._HEAD_RATE", 5e-3)
+    schedule = Schedule(batch_tokens=600, rate=2e-3, head_rate=5e-3, styles=True)
+    for name, value in {"_TEACHER": schedule, "_BATCH_TOKENS": 600, "_RATE": 2e-3, "_HEAD_RATE": 5e-3}.items():
+        monkeypatch.setattr(distil, name, value)
+    monkeypatch.setattr(rounds, "ROUNDS", [rounds.Round(schedule, 20, 20, dict.fromkeys(names, 2))])
+    monkeypatch.setattr("bundling.assemble.notes", lambda *_: {})  # it scores thousands of sentences
     monkeypatch.setattr(distil, "LAYERS", 1)
     small = distil.Student(pair_buckets=101)
     for module in ("distil", "assemble"):
         monkeypatch.setattr(f"bundling.{module}.FAST", small)
 
-    options = {"work": tmp_path / "work", "output": tmp_path / "model", "encoder": encoder, "teacher": encoder}
-    main([str(data), "--steps=250", "--device=cpu", *(f"--{name}={value}" for name, value in options.items())])
+    def build(name, *options):
+        folders = [f"--work={tmp_path / name}-work", f"--output={tmp_path / name}", f"--encoder={encoder}"]
+        main([str(data), "--device=cpu", *folders, *options])
+        return Analyzer.load(tmp_path / name)
 
-    analyzer, text = Analyzer.load(tmp_path / "model"), "my soup is bad."
-    assert [analyzer.predict(f"our lamp is {word}.").label for word in WORDS.values()] == list(WORDS)
-    (opinion,) = analyzer.opinions(text)
+    distilled = build("distilled", f"--teacher={encoder}", "--steps=250")
+    text = "my soup is bad."
+    (opinion,) = distilled.opinions(text)
     assert (text[opinion.term_start : opinion.term_end], text[opinion.start : opinion.end]) == ("soup", "bad")
-    assert opinion.prediction.label == "negative"
-    assert analyzer.emotion(text).label == "anger"
+    assert (opinion.prediction.label, distilled.emotion(text).label) == ("negative", "anger")
+    for analyzer in (distilled, build("further", f"--start={tmp_path / 'distilled'}")):
+        assert [analyzer.predict(f"our lamp is {word}.").label for word in WORDS.values()] == list(WORDS)

@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 _ENCODER_TOKENS = 1_200_000  # about twenty minutes on two cores without bfloat16
 _MAX_ENCODER_EPOCH_TOKENS = 2_500_000
 # The lower layers know sentiment already, and skipping their backward pass saves a third of the time.
-_ENCODER_SETTINGS = {"frozen_layers": 2, "learning_rate": 1e-4}
+_ENCODER_SETTINGS = {"frozen_layers": 6, "learning_rate": 1e-4}
 _FAST_TOKENS = 20_000_000
 _MAX_EPOCHS = 3
 _MIN_CHECKS = 4

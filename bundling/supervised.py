@@ -1,7 +1,7 @@
-"""The second stage: fine-tune a large encoder on every task. It is too slow to ship, and only teaches."""
+"""Fine-tune an encoder on the labels of every task at once."""
 
 import logging
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -18,42 +18,49 @@ from bundling.networks import (
     binary_cross_entropy,
     cross_entropy,
     mixed_precision,
-    open_encoder,
     principal_axes,
-    to_device,
     weighted_mean,
 )
 from bundling.targets import Targets
-from bundling.validation import log_scores
 
 logger = logging.getLogger(__name__)
 
-_BATCH_TOKENS = 10_000
-_RATE, _HEAD_RATE = 2.5e-5, 5e-4
+_PHRASE_TOKENS = 10_000  # in a batch
 _TERM_WEIGHT = 0.35  # of the term's own vector in a topic's, which keeps subjects apart that no topic names
 _SHORT_AS_OURS = 0.3  # how often short spans, which are much like ours, are taught with no style of their own
 _TAG_WEIGHTS = (2.0, 0.7, 0.5, 0.5, 1.0)
 _LOG_EVERY = 250
 
 
-def train_teacher(work: Path, device: torch.device, scale: float = 1.0) -> None:
-    """`scale` multiplies every source's epochs."""
-    torch.manual_seed(SEED)
-    rng, train = np.random.default_rng(SEED), Dataset.load(work / "train.npz")
-    ids, gold = on_device(train, device), Targets.of(train, device)
-    topics = _topic_vectors(train, ids, to_device(open_encoder(work / "small.pt")[0], device))
-    network, config = open_encoder(work / "large.pt", dropout=0.1)
-    network = to_device(network, device).train()
+class Schedule(NamedTuple):
+    """`styles` costs a backward pass through every layer, frozen or not."""
 
-    # Corpora differ in how much they mark. Each gets a learnt vector, so that without one the teacher marks as we do.
+    batch_tokens: int
+    rate: float
+    head_rate: float
+    styles: bool
+    seed: int = SEED
+
+
+def train_on_labels(
+    network: MultiTaskClassifier, published: MultiTaskClassifier, train: Dataset, epochs: np.ndarray, schedule: Schedule
+) -> None:
+    """`epochs` are by text. `published` is a sentence encoder, which gives each topic's name its vector."""
+    torch.manual_seed(schedule.seed)
+    rng, device = np.random.default_rng(schedule.seed), network.classify.weight.device
+    ids, gold = on_device(train, device), Targets.of(train, device)
+    topics = _topic_vectors(train, ids, published)
+    network.train()
+
+    # Corpora differ in how much they mark. Each gets a learnt vector, so that without one the network marks as we do.
     styles = nn.Embedding(len(train.names), network.embed.width, device=device)
-    nn.init.zeros_(styles.weight)
+    nn.init.zeros_(styles.requires_grad_(schedule.styles).weight)
     chances = [{"short": 1 - _SHORT_AS_OURS, "long": 1.0}.get(source.spans, 0.0) for source in SOURCES] + [0.0]
     source, chances = torch.from_numpy(train.source).long().to(device), torch.tensor(chances, device=device)
 
     new = [*network.heads.parameters(), *network.classify.parameters(), *styles.parameters()]
-    optimiser = Optimiser([(new, _HEAD_RATE), (network.parameters(), _RATE)])
-    batches = Batches(ids, whole(train, repeated(scale * train.epochs, rng)), _BATCH_TOKENS, rng)
+    optimiser = Optimiser([(new, schedule.head_rate), (network.parameters(), schedule.rate)])
+    batches = Batches(ids, whole(train, repeated(epochs, rng)), schedule.batch_tokens, rng)
     for step, batch in enumerate(batches, 1):
         own = source[batch.text]
         style = styles(own) * (torch.rand(len(own), device=device) < chances[own])[:, None]
@@ -63,8 +70,6 @@ def train_teacher(work: Path, device: torch.device, scale: float = 1.0) -> None:
         optimiser.step(sum(losses.values()), step / (len(batches) + 1))
         if step % _LOG_EVERY == 0:
             logger.info("Step %d of %d: %s", step, len(batches), {k: round(v.item(), 2) for k, v in losses.items()})
-    torch.save({"config": config, "weights": network.state_dict()}, work / "teacher.pt")
-    log_scores("teacher", network, Dataset.load(work / "dev.npz"), device)
 
 
 def _losses(outputs: dict[str, Tensor], batch: Batch, gold: Targets, topics: Tensor) -> dict[str, Tensor]:
@@ -99,7 +104,7 @@ def _topic_vectors(train: Dataset, ids: Tensor, published: MultiTaskClassifier) 
     subject, topic, term = torch.from_numpy(train.opinions[:, [6, 9, 10]]).long().to(ids.device).T
     phrases = np.setdiff1d(train.opinions[:, 9:], [UNKNOWN]).astype(np.int64)
     vectors = torch.zeros(len(train.length) + 1, published.embed.width, device=ids.device)  # the last is UNKNOWN's
-    for batch in Batches(ids, whole(train, phrases), _BATCH_TOKENS, np.random.default_rng(SEED)):
+    for batch in Batches(ids, whole(train, phrases), _PHRASE_TOKENS, np.random.default_rng(SEED)):
         vectors[batch.text] = published.pool(published.encode(published.embed(batch.tokens), batch.mask), batch.mask)
     vectors[phrases] = normalize(vectors[phrases] - vectors[phrases].mean(dim=0), dim=1)
     joined, named = vectors[topic] + _TERM_WEIGHT * vectors[term], topic != UNKNOWN
