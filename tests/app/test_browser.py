@@ -141,6 +141,22 @@ def test_the_queue_is_answered_by_keyboard(visit, session):
     assert [session.count(project, show) for show in ("negative", "neither", "positive")] == [0, 1, 2]
 
 
+def test_the_model_learns_from_the_queue_and_unlearns(visit, session, analyzer):
+    analyzer.confidence = 0.6
+    project = session.add(table("text", [f"{said} {number}" for number in range(20) for said in ("refund", "fine")]))
+    page = visit(f"{project}/queue")
+    expect(page.locator("#learn")).to_be_disabled()
+    for answered in range(1, 21):
+        page.keyboard.press("1" if "refund" in page.locator("#text").inner_text() else "2")
+        expect(page.locator("#tally")).to_contain_text(f"{answered} checked")
+    page.get_by_role("button", name="Learn from my corrections").click()
+    expect(page.locator("#learnt")).to_contain_text("The report now uses the new model")
+    assert session.count(project, "negative") == 20
+    page.keyboard.press("u")
+    expect(page.locator("#download-model")).to_have_count(0)
+    assert session.count(project, "negative") < 20
+
+
 def test_next_month_is_added_and_the_project_deleted(visit, project, workspace):
     page = visit(f"{project}/files")
     page.locator("#upload").set_input_files({"name": "may.csv", "mimeType": "text/csv", "buffer": shop([4, 5])})

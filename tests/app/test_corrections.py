@@ -50,5 +50,6 @@ def test_the_queue_starts_with_the_least_sure_and_asks_each_text_once(session):
     while (review := next_review()) is not None:
         asked.append(review)
         session.correct(project, review, "negative").raise_for_status()
-    assert (sorted(asked[:2]), asked[2:]) == ([1, 3], [0])
+    assert sorted(asked[:2]) in ([1, 3], [2, 3])  # either copy
+    assert asked[2:] == [0]
     assert "3 checked, 1 changed" in session.words(f"{project}/queue")
