@@ -17,7 +17,9 @@ nav:
 =======
       - Work in the browser: app.md
       - Find aspects: aspects.md
->>>>>>> main
+      - Work in the browser: app.md
+      - Find opinions, aspects and emotion: aspects.md
+>>>>>>> next
       - Explain a prediction: explaining.md
       - Evaluate a model: evaluating.md
       - Train a model: training.md

@@ -7,7 +7,8 @@ import numpy as np
 from baobian.app.files import FILE, File
 from baobian.app.workspace import Snapshot
 from baobian.reporting.aggregate.topics import ranked_topics
-from baobian.reporting.annotated import Side, Topic
+from baobian.reporting.annotated import Side
+from baobian.themes import Theme
 
 _MIN_REVIEWS = 2  # one complaint is not yet a theme
 
@@ -16,7 +17,7 @@ class Arrival(NamedTuple):
     """`new_themes` are those that it complains of, and that no earlier review did."""
 
     file: File
-    new_themes: list[Topic]
+    new_themes: list[Theme]
 
 
 def latest_arrival(snapshot: Snapshot) -> Arrival | None:

@@ -12,7 +12,7 @@ from baobian.app.repeats import new_rows
 from baobian.app.search import searchable
 from baobian.errors import BaobianError, Cancelled
 from baobian.progress import Progress
-from baobian.reporting.annotate import annotate, mark_quotes
+from baobian.reporting.annotate import annotate
 from baobian.reporting.export import Export
 
 log = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ def score_waiting_files(project: Project, analyzer: Analyzer, progress: Progress
     if not files:
         return
     export = Export.concatenate(added)
-    rows = mark_quotes(annotate(export, analyzer, earlier=rows, progress=progress), analyzer)
+    rows = annotate(export, analyzer, earlier=rows, progress=progress)
     stored = Stored(version + 1, rows, [*texts, *map(searchable, export.text)])
     progress(len(export), len(export))  # the last chance to cancel
     project.save(stored, files)
