@@ -13,8 +13,8 @@ nav:
       - Score a table: scoring.md
       - Report on reviews: report.md
       - Keep and correct themes: themes.md
-      - Find opinions, aspects and emotion: aspects.md
       - Work in the browser: app.md
+      - Find opinions, aspects and emotion: aspects.md
       - Explain a prediction: explaining.md
       - Evaluate a model: evaluating.md
       - Train a model: training.md

@@ -22,10 +22,10 @@ class CountingAnalyzer(KeywordAnalyzer):
         self.read, self.proceed = [], threading.Event()
         self.proceed.set()
 
-    def aspects_many(self, texts, aspect_set):
+    def read_many(self, texts):
         assert self.proceed.wait(60)
         self.read += texts
-        return super().aspects_many(texts, aspect_set)
+        return super().read_many(texts)
 
 
 def table(header, rows):
@@ -94,8 +94,8 @@ class Session:
     def count(self, project, show="", **view):
         return self.client.get(f"{project}/reviews", params={"show": show, **view}).raise_for_status().json()["held"]
 
-    def correct(self, project, review, label, after=0):
-        edit = {"type": "verdict", "review": review, "label": label}
+    def correct(self, project, review, label, after=0, asked=False):
+        edit = {"type": "verdict", "review": review, "label": label, "asked": asked}
         return self.client.post(f"{project}/edits", json={"edit": edit, "after": after})
 
     def scored_copy(self, project, file=1):

@@ -20,7 +20,7 @@ from baobian.errors import BaobianError
 from baobian.formatting import sanitize
 from baobian.progress import Progress
 from baobian.reporting.annotated import Annotated
-from baobian.reporting.columnar import Mask
+from baobian.reporting.columnar import Mask, take_rows
 
 MODEL = "balanced"
 MAX_UPLOAD_BYTES = 200_000_000
@@ -110,7 +110,7 @@ class Workspace:
 
     def run(self, project: Project) -> Job:
         def work(progress: Progress) -> None:
-            score_waiting_files(project, self.analyzer(project.about().model), progress)
+            score_waiting_files(project, self.analyzer(project.model()), progress)
 
         with self._lock:
             if not ((job := self.job(project)) and job.running):
@@ -145,9 +145,8 @@ class Workspace:
         version, rows, texts = snapshot.stored
         rows = rows.take(~rows.export.columns[FILE].is_in([file.name]))
         origins = tuple(origin for origin in rows.export.origins if origin.file != file.name)
-        rows = replace(
-            rows, export=replace(rows.export, origins=origins, duplicates=rows.export.duplicates - (file.repeated or 0))
-        )
+        export = replace(rows.export, origins=origins, duplicates=rows.export.duplicates - (file.repeated or 0))
+        rows = replace(rows, export=export, opinions=take_rows(rows.opinions, rows.mentions.id))
         lapsed = [logged.id for logged in project.log() if not logged.edit.fits(rows)]
         project.take_out(file, Stored(version + 1, rows, texts[: len(rows)]), lapsed)
 
