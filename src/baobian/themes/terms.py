@@ -44,7 +44,9 @@ def find_products(opinions: Opinions) -> tuple[set[str], Opinions]:
     venting = Counter(keys[opinions.subject < MIN_SUBJECT])
     vague = {key for key, count in venting.items() if key and count >= MIN_VENTING * (counts[key] + _PRIOR_OPINIONS)}
     blamed = {key for key in vague if blame[key] >= max(_MIN_BLAMED, _MIN_BLAME * counts[key])}
-    if 2 * sum(counts[key] - blame[key] for key in vague) < sum(blame[key] for key in vague - blamed) + _MIN_BLAMED:
-        return vague, opinions
-    subjects = np.fromiter((key in blamed for key in keys), bool)
-    return vague - blamed, replace(opinions, subject=np.where(subjects, np.float32(1), opinions.subject))
+    praised = sum(counts[key] - blame[key] for key in vague)
+    products = vague - blamed if 2 * praised >= sum(blame[key] for key in vague - blamed) + _MIN_BLAMED else vague
+    # "I hate the ads" has a subject, if other opinions on ads have one.
+    parts = ({key for key in counts if key and counts[key] - venting[key] > 1} | vague) - products
+    named = np.fromiter((key in parts for key in keys), bool)
+    return products, replace(opinions, subject=np.where(named, np.float32(1), opinions.subject))
