@@ -29,6 +29,11 @@ def main():
         session.correct(project, 1, "neutral")
         mistake = session.correct(project, 0, "positive").json()["id"]
         session.client.put(f"{project}/edits/{mistake}", json={"undone": True})
+        session.add_theme(project, "Lids", "the lid is bad").raise_for_status()
+        session.edit(project, "move", opinion=0, theme="lids").raise_for_status()
+        session.edit(project, "rename", theme="price", name="Cost").raise_for_status()
+        merged = session.edit(project, "merge", theme="quality", into="price").raise_for_status().json()["id"]
+        session.edit(project, "hide", merged, theme="quality", hidden=True).raise_for_status()
         session.add(table(HEADER, [["快遞很慢", "lamp", "2026-02-01", 2]]), "february.csv", project)
         session.add(table("text", ["good"]), "rival.csv", project, rival=True)
         session.upload(table(HEADER, [["So good", "lamp", "2026-03-01", 5]]), "waiting.csv", project)

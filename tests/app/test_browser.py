@@ -189,3 +189,64 @@ def test_reviews_headers_and_names_stay_text(visit):
         page.locator(link).click()
         expect(page.locator("main")).to_contain_text(markup)
         expect(page.locator("img")).to_have_count(1)  # the logo
+
+
+def test_a_complaint_is_moved_and_dismissed_by_keyboard(visit, session):
+    page = visit(session.add(shop([4, 5])))
+    counts = page.locator("#complaints .topic:not(.unexplained) .headline .figure > small:first-child")
+    page.locator("#fix-first .headline", has_text="Price").press("Enter")
+    review = page.locator("#reader li").first
+    menu = review.get_by_label("The theme of “price is bad”")
+    menu.press("ArrowUp")
+    expect(counts).to_have_text(["11 reviews", "9 reviews"])
+    expect(menu).to_be_focused()
+    menu.press("End")
+    expect(counts).to_have_text(["10 reviews", "9 reviews"])
+    expect(menu.locator(":checked")).to_have_text("Not a complaint")
+    for expected in (["11 reviews", "9 reviews"], ["10 reviews", "10 reviews"]):
+        review.get_by_role("button", name="Undo").press("Enter")
+        expect(counts).to_have_text(expected)
+    expect(menu).to_have_value("price")
+    expect(menu).to_be_focused()
+
+
+def test_themes_are_renamed_merged_hidden_and_added_by_keyboard(visit, session):
+    project = session.add(shop([4, 5]))
+    session.add(table("text", ["My zipper is bad"]), "june.csv", project)
+    page = visit(f"{project}/themes")
+    names, markup = page.locator("#shown li a"), "<img src=x onerror=alert(1)>"
+
+    def press(theme, button):
+        page.get_by_role("group", name=theme).get_by_role("button", name=button).press("Enter")
+
+    press("Price", "Rename")
+    page.keyboard.type("delivery\n")
+    expect(page.get_by_role("alert")).to_contain_text("already a theme")
+    page.keyboard.press("Control+A")
+    page.keyboard.type(f"{markup}\n")
+    expect(names).to_have_text(["Delivery", markup])
+    press("Delivery", "Merge")
+    for key in ("ArrowDown", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#shown li")).to_contain_text(["20 complaints"])
+    expect(page.locator(":focus")).to_have_text("Separate")
+    page.locator("#undo").press("Enter")
+    press("Delivery", "Hide")
+    expect(page.locator(":focus")).to_have_text("Show")
+    page.locator("#add").press("Enter")
+    page.keyboard.type("Fastener\ta bad zipper\t\t\n")
+    expect(names).to_have_text([markup, "Fastener"])
+    with page.expect_download() as download:
+        page.locator("#download-themes").press("Enter")
+    assert download.value.suggested_filename == "reviews themes.toml"
+    names.last.press("Enter")
+    expect(page.locator(".summary")).to_contain_text("1 of 61")
+
+
+def test_an_issue_and_harm_open_their_reviews(visit, session):
+    page = visit(session.add(table("text", ["The lid is bad", "A bad lid", "The bad battery caught fire", "good"])))
+    for button, reviews in (("#complaints .issues button", 2), ("#harm .link", 1)):
+        page.locator(button).click()
+        expect(page.locator("#reader li")).to_have_count(reviews)
+        page.keyboard.press("Escape")
+        expect(page.locator("#reader")).to_be_hidden()

@@ -87,7 +87,11 @@ def test_every_format_opens_whole(session, format):
     )
     assert "Compared with “rival.csv”" in session.words(project, against="file:3")
     assert session.words(f"{project}/changes").count("Undone") == 1
-    assert [row["sentiment"] for row in session.scored_copy(project)] == ["negative", "neutral", "positive"]
+    assert [(row["sentiment"], row["complaints"], row["praise"]) for row in session.scored_copy(project)] == [
+        ("negative", "Lids", ""),
+        ("neutral", "", ""),
+        ("positive", "", "Cost"),
+    ]
     session.run(project)
     assert session.count(project) == 5
 

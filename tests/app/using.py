@@ -98,6 +98,16 @@ class Session:
         edit = {"type": "verdict", "review": review, "label": label, "asked": asked}
         return self.client.post(f"{project}/edits", json={"edit": edit, "after": after})
 
+    def edit(self, project, type, after=0, **fields):
+        return self.client.post(f"{project}/edits", json={"edit": {"type": type, **fields}, "after": after})
+
+    def undo(self, project, reply, undone=True):
+        """Takes the reply that the edit got."""
+        self.client.put(f"{project}/edits/{reply.json()['id']}", json={"undone": undone}).raise_for_status()
+
+    def add_theme(self, project, name, *examples):
+        return self.client.post(f"{project}/themes", json={"name": name, "examples": "\n".join(examples)})
+
     def scored_copy(self, project, file=1):
         content = self.client.get(f"{project}/files/{file}/scored").raise_for_status().content
         return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))

@@ -7,5 +7,5 @@
     queue, teaching   ask about doubtful reviews -> a probe on their stored vectors, which is one more edit
     view              an address -> a selection of those rows -> the report's `Summary`
 
-`routes` and `templates` show each step, inside the report's own templates. Only `jobs` runs a model.
+`routes` and `templates` show each step, inside the report's own templates. Only `jobs` runs a model on reviews.
 """

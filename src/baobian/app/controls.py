@@ -1,4 +1,4 @@
-"""What the bar of filters offers for a project."""
+"""What the bar of filters and the other menus offer for a project."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -24,6 +24,12 @@ class Controls:
     themes: dict[str, str]
     files: dict[int, str]
     rivals: dict[int, str]
+
+
+def theme_menu(snapshot: Snapshot, say: AppWording) -> list[tuple[str, str]]:
+    """The key and the name of each theme that a complaint can be moved to, in the order of the names."""
+    themes = (theme for theme in snapshot.rows.topics if not theme.hidden and theme.merge_into is None)
+    return sorted(((theme.key, theme.name(say.language)) for theme in themes), key=lambda pair: pair[1].casefold())
 
 
 def find_controls(snapshot: Snapshot, say: AppWording) -> Controls:

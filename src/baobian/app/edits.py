@@ -1,6 +1,6 @@
 """The user's corrections. Stored rows hold what the model said, and the log of edits is replayed over them.
 
-A new kind of edit is a class here, a member of `Correction`, and its description in `changes.html`.
+A new kind of edit is a class here or in `theme_edits`, a member of `Correction`, and its description in `changes.html`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -9,6 +9,15 @@ from typing import Annotated, Any, Self, TypeAlias
 
 from msgspec import Meta, Struct
 
+from baobian.app.theme_edits import (
+    AddTheme,
+    HideTheme,
+    MergeTheme,
+    MoveComplaint,
+    RenameTheme,
+    ThemeEdit,
+    with_theme_edits,
+)
 from baobian.model.cascade import Figures
 from baobian.model.probe import Probe
 from baobian.reporting.annotated import Annotated as Rows
@@ -67,8 +76,8 @@ class Learn(Struct, frozen=True, tag="learn"):
         return taught(rows, edits[-1].probe, edits[-1].priors)
 
 
-Correction: TypeAlias = SetVerdict  # what a page may send
-Edit: TypeAlias = Correction | Learn
+Correction: TypeAlias = SetVerdict | MoveComplaint | RenameTheme | HideTheme | MergeTheme  # what a page may send
+Edit: TypeAlias = Correction | AddTheme | Learn
 
 
 class LoggedEdit(Struct, frozen=True):
@@ -81,9 +90,23 @@ class LoggedEdit(Struct, frozen=True):
 
 
 def replay(rows: Rows, edits: Iterable[Edit]) -> Rows:
+    """Themes come first and complaints last, since neither depends on a verdict, and a run of one kind is cheap."""
     edits = list(edits)
+    if to_themes := tuple(edit for edit in edits if isinstance(edit, ThemeEdit)):
+        rows = with_theme_edits(rows, to_themes)
     last = next((edit for edit in reversed(edits) if isinstance(edit, Learn)), None)  # it replaces the ones before
     kind: Any
-    for kind, run in groupby((edit for edit in edits if edit is last or not isinstance(edit, Learn)), type):
+    for kind, run in groupby((edit for edit in edits if edit is last or isinstance(edit, SetVerdict)), type):
         rows = kind.apply(rows, list(run))
-    return rows
+    moves = [edit for edit in edits if isinstance(edit, MoveComplaint)]
+    return MoveComplaint.apply(rows, moves) if moves else rows
+
+
+def check(rows: Rows, edit: Edit) -> None:
+    """Raise if an edit would not hold for these rows. Logged, it would do nothing, or spoil every replay."""
+    if isinstance(edit, ThemeEdit):
+        edit.edited(rows.topics, rows)
+    elif isinstance(edit, MoveComplaint):
+        rows.moved({edit.opinion: edit.theme})
+    else:
+        replay(rows, [edit])

@@ -78,7 +78,9 @@ def score_waiting_files(project: Project, analyzer: Analyzer, progress: Progress
     if not files:
         return
     export = Export.concatenate(added)
-    rows = annotate(export, analyzer, earlier=rows, progress=progress)
+    known, rows = rows.topics if rows else (), annotate(export, analyzer, earlier=rows, progress=progress)
+    if all(file.choices.rival for file in files):  # a rival's file says nothing of what is new in ours
+        rows = replace(rows, topics=(*known, *(replace(theme, new=False) for theme in rows.topics[len(known) :])))
     stored = Stored(version + 1, rows, [*texts, *map(searchable, export.text)])
     progress(len(export), len(export))  # the last chance to cancel
     project.save(stored, files)

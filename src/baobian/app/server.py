@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 from baobian.app.guard import guard
 from baobian.app.pages import FOLDER, REPORT_ASSETS, failure, refusal
 from baobian.app.project import Conflict
-from baobian.app.routes import correct, downloads, explore, intake, start, teach
+from baobian.app.routes import correct, downloads, explore, intake, start, teach, themes
 from baobian.app.wording import message
 from baobian.app.workspace import NotFound, Workspace
 from baobian.errors import BaobianError
@@ -23,7 +23,7 @@ from baobian.server.hosts import HostGuard
 def create_app(workspace: Workspace, token: str) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.workspace, app.state.token = workspace, token
-    for routes in (start, intake, explore, correct, teach, downloads):
+    for routes in (start, intake, explore, correct, themes, teach, downloads):
         app.include_router(routes.router)
     app.mount("/static/report", StaticFiles(directory=REPORT_ASSETS))
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from baobian.analyzer import Analyzer
-from baobian.app.edits import Edit, LoggedEdit, replay
+from baobian.app.edits import Edit, LoggedEdit, check, replay
 from baobian.app.files import FILE, Choices, File, guess_choices
 from baobian.app.jobs import Job, score_waiting_files
 from baobian.app.project import DATABASE, Conflict, Project, Stored
@@ -131,10 +131,10 @@ class Workspace:
             return held
 
     def edit(self, project: Project, edit: Edit, after: int) -> int:
-        """Log an edit, and return its id. It is tried first, since one that fails would spoil every replay."""
+        """Log an edit, and return its id."""
         if (snapshot := self.snapshot(project)) is None:
             raise NotFound
-        replay(snapshot.rows, [edit])
+        check(snapshot.rows, edit)
         return project.append(edit, after)
 
     def take_out(self, project: Project, file: File) -> None:
@@ -146,7 +146,9 @@ class Workspace:
         rows = rows.take(~rows.export.columns[FILE].is_in([file.name]))
         origins = tuple(origin for origin in rows.export.origins if origin.file != file.name)
         export = replace(rows.export, origins=origins, duplicates=rows.export.duplicates - (file.repeated or 0))
-        rows = replace(rows, export=export, opinions=take_rows(rows.opinions, rows.mentions.id))
+        # The themes that it brought come last. Those that other reviews have joined stay.
+        topics = tuple(replace(theme, new=False) for theme in rows.topics[: rows.mentions.found.max(initial=-1) + 1])
+        rows = replace(rows, export=export, topics=topics, opinions=take_rows(rows.opinions, rows.mentions.id))
         lapsed = [logged.id for logged in project.log() if not logged.edit.fits(rows)]
         project.take_out(file, Stored(version + 1, rows, texts[: len(rows)]), lapsed)
 

@@ -1,6 +1,6 @@
 """What the model says: the value that annotating hands to aggregating. It can be stored, corrected and filtered."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -236,6 +236,12 @@ class Annotated:
             pinned=mentions.pinned | chosen,
         )
         return replace(self, mentions=mentions)
+
+    def dismissed(self, ids: Sequence[int]) -> Self:
+        """With the mentions of those ids taking no side, and telling of no harm."""
+        mentions, chosen = self.mentions, np.isin(self.mentions.id, ids)
+        side, harm = np.where(chosen, np.int8(Side.NEUTRAL), mentions.side), mentions.harm * ~chosen
+        return replace(self, mentions=replace(mentions, side=side, harm=harm, corrected=mentions.corrected | chosen))
 
     def by_opinion(self, column: NDArray[Any], missing: int) -> NDArray[Any]:
         """A column of `mentions` with an item for each of `opinions`: `missing` for those that are filtered out."""

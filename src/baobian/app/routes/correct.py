@@ -1,15 +1,23 @@
 """Make, list and undo corrections."""
 
+from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 import msgspec
+import numpy as np
 from fastapi import APIRouter, Path, Query, Request, Response
 
 from baobian.app.edits import Correction, SetVerdict
 from baobian.app.pages import render
-from baobian.app.routes.dependencies import Json, TheProject, TheSnapshot, TheWorkspace
+from baobian.app.routes.dependencies import Json, Say, TheProject, TheSnapshot, TheWorkspace
+from baobian.app.theme_edits import MoveComplaint, RenameTheme
+from baobian.app.wording import AppWording
 from baobian.app.workspace import NotFound, Snapshot
+from baobian.errors import BaobianError
+from baobian.reporting.annotated import Side
+from baobian.reporting.columnar import NONE
 from baobian.reporting.render.charts import label_colours
+from baobian.themes import Theme
 
 _PAGE_SIZE = 100
 _Id = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
@@ -27,18 +35,44 @@ class _Undoing(msgspec.Struct):
 
 
 def verdict_of(snapshot: Snapshot, review: int) -> dict[str, object]:
-    """What a page needs to show a review's verdict, and to change it."""
+    """What a page needs to show a review's verdict and complaints, and to change them."""
     rows = snapshot.rows
     return {
         "review": review,
         "label": rows.labels.names[rows.label[review]] if rows.scored[review] else None,
         "after": snapshot.last_edits.get(SetVerdict(review, "").subject, 0),
+        "complaints": list(_complaints(snapshot, review)) if rows.scored[review] else [],
     }
 
 
+def _complaints(snapshot: Snapshot, review: int) -> Iterator[dict[str, object]]:
+    """Those that the user dismissed are among them, to be taken back."""
+    rows, mentions = snapshot.rows, snapshot.rows.judged
+    for index in range(*np.searchsorted(mentions.review, [review, review + 1])):
+        opinion, topic, side = int(mentions.id[index]), mentions.topic[index], int(mentions.side[index])
+        if side == Side.NEGATIVE or (side == Side.NEUTRAL and mentions.corrected[index]):
+            yield {
+                "opinion": opinion,
+                "phrase": rows.opinions.phrase[opinion],
+                "theme": None if topic == NONE else rows.topics[topic].key,
+                "dismissed": side == Side.NEUTRAL,
+                "after": snapshot.last_edits.get(MoveComplaint(opinion).subject, 0),
+            }
+
+
+def check_theme_name(name: str, others: Iterable[Theme], say: AppWording) -> None:
+    """Two themes with one name could not be told apart. One that is merged shows its name nowhere."""
+    if not (name := " ".join(name.split())):
+        raise BaobianError(say("themes.blank"))
+    if name.casefold() in {theme.name(say.language).casefold() for theme in others if theme.merge_into is None}:
+        raise BaobianError(say("themes.taken", name=name))
+
+
 @router.post("/edits")
-def edit(workspace: TheWorkspace, project: TheProject, body: Json) -> dict[str, int]:
+def edit(workspace: TheWorkspace, project: TheProject, snapshot: TheSnapshot, body: Json, say: Say) -> dict[str, int]:
     editing = msgspec.json.decode(body, type=_Editing)
+    if isinstance(renaming := editing.edit, RenameTheme):
+        check_theme_name(renaming.name, (it for it in snapshot.rows.topics if it.key != renaming.theme), say)
     return {"id": workspace.edit(project, editing.edit, editing.after)}
 
 

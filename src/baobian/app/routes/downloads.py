@@ -15,6 +15,7 @@ from baobian.app.view import find_figures
 from baobian.app.workspace import NotFound, without_suffix
 from baobian.errors import BaobianError
 from baobian.reporting.render.report import Report
+from baobian.themes.file import dump_themes
 
 router = APIRouter(prefix="/projects/{project_id}")
 
@@ -40,6 +41,12 @@ def scored(workspace: TheWorkspace, project: TheProject, snapshot: TheSnapshot, 
         copy = write_scored_copy(file, snapshot.rows, polarities, say.language, Path(folder))
         name = say("downloads.scored_name", name=without_suffix(file.name)) + copy.suffix
         return _attachment(copy.read_bytes(), name)
+
+
+@router.get("/themes.toml")
+def themes(project: TheProject, snapshot: TheSnapshot, say: Say) -> Response:
+    content = dump_themes(snapshot.rows.topics).encode(errors="replace")
+    return _attachment(content, say("downloads.themes_name", name=project.about().name))
 
 
 @router.get("/model.zip")

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from baobian.app.arrivals import latest_arrival
-from baobian.app.controls import find_controls
+from baobian.app.controls import find_controls, theme_menu
 from baobian.app.pages import render
 from baobian.app.routes.correct import verdict_of
 from baobian.app.routes.dependencies import Say, TheProject, TheSnapshot, TheView, TheWorkspace
@@ -45,6 +45,7 @@ def report(request: Request, workspace: TheWorkspace, project: TheProject, view:
         arrival=latest_arrival(snapshot),
         filtered=view != View(),
         labels=[{"label": label, "name": t.label(label), "colour": colour} for label, colour in colours.items()],
+        themes=theme_menu(snapshot, t),
         total=int(snapshot.own.sum()),
     )
 

@@ -9,7 +9,7 @@ async function request(address, options) {
   const response = await fetch(address, options).catch(() => Promise.reject(new Error(words.unreachable)));
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
-  throw new Error(error ?? words.failed);
+  throw Object.assign(new Error(error ?? words.failed), { conflict: response.status === 409 });
 }
 
 /** Resolves with the reply once the app has stored what was sent. */
@@ -45,6 +45,12 @@ export async function refresh(address = location.href, keep = null) {
   } finally {
     if (turn === latest) document.body.classList.remove("busy");
   }
+}
+
+/** After a conflict, shows what the other tab did. It throws the error again. */
+export async function catchUp(error) {
+  if (error.conflict) await refresh();
+  throw error;
 }
 
 const notice = document.getElementById("notice");

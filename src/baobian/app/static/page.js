@@ -1,6 +1,6 @@
 // What any screen may have: buttons that send a request, the language switch, the project's name, and uploads.
 
-import { filled, home, inTurn, notify, refresh, send, words } from "./client.js";
+import { catchUp, filled, home, inTurn, notify, refresh, send, words } from "./client.js";
 
 let leaving = false;
 
@@ -23,7 +23,7 @@ document.addEventListener("click", ({ target, detail }) => {
   if (request) {
     inTurn(async () => {
       if (leaving) return;
-      const reply = await send(...request.split(" "), body && JSON.parse(body));
+      const reply = await send(...request.split(" "), body && JSON.parse(body)).catch(catchUp);
       if (reply.location) go(reply.location);
       else await refresh();
     });

@@ -2,7 +2,7 @@
 /* global createReader, drawCharts */
 
 import { home, notify, refresh, send } from "./client.js";
-import { verdictControl } from "./verdicts.js";
+import { reviewControls } from "./verdicts.js";
 
 const PANEL = ["show", "title"];
 const TYPING_MS = 350;
@@ -87,7 +87,8 @@ async function loadReviews({ show, query, offset }) {
 function addVerdict(item, review) {
   const verdict = review.at(-1);
   item.dataset.review = verdict.review;
-  item.append(verdictControl(verdict, data.labels, () => redraw(form())));
+  const themes = JSON.parse(document.getElementById("theme-menu").textContent);
+  item.append(reviewControls(verdict, data.labels, themes, () => redraw(form())));
 }
 
 // Every review is at hand here, and their number is whatever the app has just counted.

@@ -1,22 +1,16 @@
-// The buttons under a review that change its verdict.
+// The controls under a review that change its verdict, and the themes of its complaints.
 
-import { element, home, inTurn, send, words } from "./client.js";
+import { element, filled, home, inTurn, send, words } from "./client.js";
 
-/** `verdict.after` is the user's last edit of it, or 0. `changed` is called once the app has stored a change. */
-export function verdictControl(verdict, labels, changed) {
-  const control = element("div", { className: "correct", role: "group", ariaLabel: words.verdict });
-  const undo = element("button", { type: "button", className: "link" }, words.undo);
-  const yours = element("small", {}, words.yours, " ", undo);
-  const buttons = labels.map(({ label, name, colour }) => {
-    const button = element("button", { type: "button", value: label }, name);
-    button.style.setProperty("--tint", colour);
-    button.addEventListener("click", () => change(() => label === verdict.label || set(label)));
-    return button;
-  });
+const DISMISSED = " "; // no theme's key is blank
 
-  function set(label) {
-    return send("POST", `${home}/edits`, { edit: { type: "verdict", review: verdict.review, label }, after: verdict.after });
-  }
+/**
+ * `verdict` is what `verdict_of` gives, in which each `after` is the user's last edit of that thing, or 0.
+ * `themes` are pairs of a key and a name. `changed` is called once the app has stored a change.
+ */
+export function reviewControls(verdict, labels, themes, changed) {
+  const controls = element("div", {});
+  const made = new Map(); // each complaint's row is kept, so that the focus stays in it
 
   function change(request) {
     inTurn(async () => {
@@ -30,14 +24,71 @@ export function verdictControl(verdict, labels, changed) {
     });
   }
 
-  function update() {
-    for (const button of buttons) button.ariaPressed = button.value === verdict.label;
-    if (!verdict.after && document.activeElement === undo) (buttons.find((it) => it.value === verdict.label) ?? buttons[0]).focus();
-    yours.hidden = !verdict.after;
+  const post = (edit, { after }) => send("POST", `${home}/edits`, { edit, after });
+
+  /** A note that offers to undo the edit of `current()`, and gives the focus to `heir()` when it goes. */
+  function undoing(note, current, heir) {
+    const undo = element("button", { type: "button", className: "link" }, words.undo);
+    const undone = () => current().after && send("PUT", `${home}/edits/${current().after}`, { undone: true });
+    undo.addEventListener("click", () => change(undone));
+    const node = element("small", {}, note, " ", undo);
+    const update = () => {
+      if (!current().after && document.activeElement === undo) heir().focus();
+      node.hidden = !current().after;
+    };
+    return { node, update };
   }
 
-  undo.addEventListener("click", () => change(() => send("PUT", `${home}/edits/${verdict.after}`, { undone: true })));
-  control.append(element("span", {}, ...buttons), yours);
+  function verdictRow() {
+    const buttons = labels.map(({ label, name, colour }) => {
+      const button = element("button", { type: "button", value: label }, name);
+      button.style.setProperty("--tint", colour);
+      const edit = { type: "verdict", review: verdict.review, label };
+      button.addEventListener("click", () => change(() => label === verdict.label || post(edit, verdict)));
+      return button;
+    });
+    const yours = undoing(words.yours, () => verdict, () => buttons.find((it) => it.value === verdict.label) ?? buttons[0]);
+    const group = { className: "correct", role: "group", ariaLabel: words.verdict };
+    const update = () => {
+      for (const button of buttons) button.ariaPressed = button.value === verdict.label;
+      yours.update();
+    };
+    return { node: element("div", group, element("span", {}, ...buttons), yours.node), update };
+  }
+
+  function complaintRow({ opinion, phrase }) {
+    const current = () => verdict.complaints.find((it) => it.opinion === opinion) ?? { after: 0 };
+    const options = [...themes, ["", words.no_theme], [DISMISSED, words.no_complaint]];
+    const menu = element("select", { ariaLabel: filled(words.theme_of, { phrase }) }, ...options.map(([key, name]) => new Option(name, key)));
+    let waiting = 0; // arrow keys choose faster than the app answers
+    menu.addEventListener("change", () => {
+      const edit = { type: "move", opinion, theme: menu.value.trim() || null, dismissed: menu.value === DISMISSED };
+      waiting++;
+      change(() => --waiting || post(edit, current()));
+    });
+    const yours = undoing("", current, () => menu);
+    const update = () => {
+      if (!waiting) menu.value = current().dismissed ? DISMISSED : (current().theme ?? "");
+      yours.update();
+    };
+    return { node: element("div", { className: "complaint" }, element("q", { title: phrase }, phrase), yours.node, menu), update };
+  }
+
+  function update() {
+    own.update();
+    for (const complaint of verdict.complaints) {
+      if (made.has(complaint.opinion)) continue;
+      made.set(complaint.opinion, complaintRow(complaint));
+      controls.append(made.get(complaint.opinion).node);
+    }
+    for (const [opinion, row] of made) {
+      row.node.hidden = !verdict.complaints.some((it) => it.opinion === opinion);
+      row.update();
+    }
+  }
+
+  const own = verdictRow();
+  controls.append(own.node);
   update();
-  return control;
+  return controls;
 }

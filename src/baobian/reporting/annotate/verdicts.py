@@ -15,11 +15,14 @@ from baobian.reporting.columnar import NONE, Categorical
 from baobian.reporting.contacts import mask_contacts
 from baobian.reporting.export import Export
 from baobian.tables.labels import LabelSet
+from baobian.text.intake import in_chunks
 from baobian.text.scripts import is_chinese
 from baobian.themes import Opinions
 from baobian.themes.space import MAX_OTHER, MIN_CERTAINTY
 
+# Progress is told, and a cancel is heard, between batches. So a batch of long reviews has fewer of them.
 _BATCH_ROWS = 512
+_BATCH_CHARACTERS = 16_000
 _MENTION = np.dtype(
     [
         *((name, np.int32) for name in ("found", "start", "end", "term_start", "term_end")),
@@ -37,10 +40,10 @@ def read_reviews(export: Export, analyzer: Analyzer, aspects: AspectSet | None, 
     predicted, flags, vectors = list[int](), list[str](), list[Vectors | None]()
     probabilities = np.zeros((len(export), len(analyzer.labels)), np.float32)
     records, parts = [np.empty(0, _MENTION)], [Opinions.of([])]
-    for first in range(0, len(export), _BATCH_ROWS):
+    for texts in in_chunks(export.text, _BATCH_CHARACTERS, _BATCH_ROWS):
+        first, found, batch = len(predicted), [], []
         if progress:
             progress(first, len(export))
-        texts, found, batch = export.text[first : first + _BATCH_ROWS].tolist(), [], []
         for review, (prediction, reading) in enumerate(analyzer.read_many(texts), first):
             predicted.append(labels.index(prediction.label))
             flags.append(",".join(prediction.flags))
