@@ -234,7 +234,9 @@ def test_themes_are_renamed_merged_hidden_and_added_by_keyboard(visit, session):
     press("Delivery", "Hide")
     expect(page.locator(":focus")).to_have_text("Show")
     page.locator("#add").press("Enter")
-    page.keyboard.type("Fastener\ta bad zipper\t\t\n")
+    for typed, key in (("Fastener", "Tab"), ("a bad zipper", "Tab"), ("", "Tab"), ("", "Enter")):
+        page.keyboard.type(typed)
+        page.keyboard.press(key)
     expect(names).to_have_text([markup, "Fastener"])
     with page.expect_download() as download:
         page.locator("#download-themes").press("Enter")
