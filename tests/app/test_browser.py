@@ -134,8 +134,9 @@ def test_a_verdict_is_changed_and_undone_and_a_stale_tab_is_told(visit, project)
 
 def test_the_queue_is_answered_by_keyboard(visit, session):
     project = session.add(table("text", ["maybe bad", "good", "So good"]))
+    second, third = sorted(["So good", "good"], key=lambda text: text not in session.words(f"{project}/queue", skip=0))
     page = visit(f"{project}/queue")
-    for key, text in [("3", "good"), ("s", "So good"), ("u", "good"), ("u", "maybe bad"), ("2", "good")]:
+    for key, text in [("3", second), ("s", third), ("u", second), ("u", "maybe bad"), ("2", second)]:
         page.keyboard.press(key)
         expect(page.locator("#text")).to_have_text(text)
     assert [session.count(project, show) for show in ("negative", "neither", "positive")] == [0, 1, 2]
