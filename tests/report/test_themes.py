@@ -2,6 +2,7 @@
 
 import csv
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -161,6 +162,37 @@ def test_a_moved_opinion_stays_where_it_was_put(annotated, analyzer):
     assert complaints(rows) == {"Lid": 7, "Delivery": 6, "Handle": 4, "Price": 3}
     rows = rows.with_themes(add(rows.topics, "Cover", ["lid"], analyzer.reader.embed))
     assert complaints(annotated(["good"], earlier=rows)) == {"Cover": 7, "Delivery": 6, "Handle": 4, "Price": 3}
+
+
+def test_trimmed_rows_hold_no_word_of_the_reviews_that_were_taken_out(annotated):
+    rows = annotated(["bad zipper", *MARCH])
+    rows = rows.take(rows.id > 0)
+    assert complaints(rows.trimmed()) == complaints(rows)
+    assert b"zipper" in storage.dumps(rows)
+    assert b"zipper" not in storage.dumps(rows.trimmed())
+
+
+@pytest.fixture
+def first_words_are_terms(analyzer, monkeypatch):
+    read = analyzer.reader._read
+
+    def with_terms(text):
+        reading, term = read(text), {"term_start": 0, "term_end": text.index(" ")}
+        return replace(
+            reading, findings=tuple(replace(it, opinion=replace(it.opinion, **term)) for it in reading.findings)
+        )
+
+    monkeypatch.setattr(analyzer.reader, "_read", with_terms)
+
+
+def test_a_name_is_no_mood_and_not_the_product(first_words_are_terms):
+    found = figures(["kettle sadly bad"] * 6 + ["kettle lid sadly bad"] * 4)
+    assert counts(found["complaints"]) == {"lid": 4}
+
+
+def test_an_unknown_term_that_is_only_blamed_is_not_the_product(first_words_are_terms):
+    found = figures(["kettle is good"] * 6 + ["kettle is bad"] * 3 + ["AI is bad"] * 5)
+    assert counts(found["complaints"], "name") == {"AI": 5}
 
 
 def test_earlier_rows_keep_their_themes_and_edits(annotated):

@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from baobian.text.normalise import fold
 from baobian.themes.opinions import Opinions
-from baobian.themes.space import MIN_SUBJECT
+from baobian.themes.space import MIN_SUBJECT, MIN_VENTING
 
 _DETERMINER = re.compile(
     r"^(?:(?:the|an?|this|that|these|those|my|our|your|their|its) |[这那][个款家种台次些]|[你我他]们的?)+",
     re.IGNORECASE,
 )
 _PRONOUN = re.compile(r"it|they|them|this|that|these|those|you|he|she|one|thing|everything|[它他她你][们]?|这|那|")
-_PLURAL = re.compile(r"(?<=[a-z]{2})(?:(?<=ss|sh|ch)es|(?<![sui])s)$|(?<=\bad)s$")
-_MIN_VENTING = 0.4  # of the opinions on a term, for it to be a name of the whole product
+_ENDING = re.compile(r"(?<=[a-z]{4})(?:ings?|ed|es?)$|(?<=[a-z]{2})(?<![sui])s$")
+_MIN_BLAMED, _MIN_BLAME = 5, 0.95  # opinions on a term, and their negative share, for it to be only ever blamed
+_PRIOR_OPINIONS = 3  # with a subject, so that one outburst condemns no term
 
 
 def bare(term: str) -> str:
@@ -26,13 +28,25 @@ def bare(term: str) -> str:
 
 @lru_cache(maxsize=2**16)
 def term_key(term: str) -> str:
-    """Equal for "The batteries" and "battery". A pronoun's is blank."""
+    """Equal for "The batteries" and "battery", or "charges" and "charged". A pronoun's is blank."""
     key = bare(fold(term).lower().strip())
-    return "" if _PRONOUN.fullmatch(key) else _PLURAL.sub("", re.sub(r"(?<=[a-z]{2})ies$", "y", key))
+    return "" if _PRONOUN.fullmatch(key) else _ENDING.sub("", re.sub(r"(?<=[a-z]{2})ie[sd]$", "y", key))
 
 
-def product_names(opinions: Opinions) -> set[str]:
-    """The keys of the terms that stand for the whole product. They give themselves away in "great app" and 垃圾空调."""
+def find_products(opinions: Opinions) -> tuple[set[str], Opinions]:
+    """The keys of the terms that stand for the whole product, and the opinions with what that says of their subjects.
+
+    Such terms give themselves away in venting: "great app", 垃圾空调. The model can't tell them from a part that it has
+    never heard of. The export can: where the product is also praised, a term that is only ever blamed is a subject.
+    """
     keys = np.fromiter(map(term_key, opinions.term), object)
-    counts, venting = Counter(keys), Counter(keys[opinions.subject < MIN_SUBJECT])
-    return {key for key, count in venting.items() if key and count >= _MIN_VENTING * counts[key]}
+    counts, blame = Counter(keys), Counter(keys[opinions.side < 0])
+    venting = Counter(keys[opinions.subject < MIN_SUBJECT])
+    vague = {key for key, count in venting.items() if key and count >= MIN_VENTING * (counts[key] + _PRIOR_OPINIONS)}
+    blamed = {key for key in vague if blame[key] >= max(_MIN_BLAMED, _MIN_BLAME * counts[key])}
+    praised = sum(counts[key] - blame[key] for key in vague)
+    products = vague - blamed if 2 * praised >= sum(blame[key] for key in vague - blamed) + _MIN_BLAMED else vague
+    # "I hate the ads" has a subject, if other opinions on ads have one.
+    parts = ({key for key in counts if key and counts[key] - venting[key] > 1} | vague) - products
+    named = np.fromiter((key in parts for key in keys), bool)
+    return products, replace(opinions, subject=np.where(named, np.float32(1), opinions.subject))
