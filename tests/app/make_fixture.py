@@ -7,8 +7,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from baobian.app.edits import Learn
 from baobian.app.project import FORMAT
 from baobian.app.workspace import Workspace
+from baobian.model.probe import Probe
+from baobian.training.quick import AFTER, BEFORE
 from tests.app.using import CountingAnalyzer, Session, table
 
 HEADER = "text,product,date,stars"
@@ -29,6 +32,9 @@ def main():
         session.correct(project, 1, "neutral")
         mistake = session.correct(project, 0, "positive").json()["id"]
         session.client.put(f"{project}/edits/{mistake}", json={"undone": True})
+        stored, figures = session.stored(project), {"rows": 20, "accuracy": 0.5}
+        probe = Probe.identity(stored.load().rows.vectors.shape[1], 3)
+        stored.append(Learn(probe, (0.4, 0.2, 0.4), {BEFORE: figures, AFTER: figures | {"accuracy": 0.75}}), after=0)
         session.add(table(HEADER, [["快遞很慢", "lamp", "2026-02-01", 2]]), "february.csv", project)
         session.add(table("text", ["good"]), "rival.csv", project, rival=True)
         session.upload(table(HEADER, [["So good", "lamp", "2026-03-01", 5]]), "waiting.csv", project)

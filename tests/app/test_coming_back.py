@@ -87,6 +87,7 @@ def test_every_format_opens_whole(session, format):
     )
     assert "Compared with “rival.csv”" in session.words(project, against="file:3")
     assert session.words(f"{project}/changes").count("Undone") == 1
+    assert "After learning it has 75% right" in session.words(f"{project}/queue")
     assert [row["sentiment"] for row in session.scored_copy(project)] == ["negative", "neutral", "positive"]
     session.run(project)
     assert session.count(project) == 5

@@ -54,6 +54,7 @@ def test_new_labels_are_learnt_and_every_way_in_gives_one_answer(folder):
 def test_the_folder_needs_nothing_bundled(folder, monkeypatch, tmp_path):
     monkeypatch.setattr("baobian.model.folder.BUNDLED", tmp_path)
     assert Analyzer.load(folder).opinions("the soup was awful")
+    assert [path.name for path in folder.glob("*.onnx")] == ["accurate.onnx"]
 
 
 def test_the_command_imports_no_training_library(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,7 @@ from baobian.cli.options import (
     ThreadsOption,
     parse_label_map,
 )
+from baobian.cli.progress import progress_bar
 from baobian.errors import BaobianError
 
 _FIGURES = "accuracy {accuracy:.1%}, macro F1 {macro_f1:.1%}"
@@ -73,30 +75,32 @@ def train(
     force: ForceOption = False,
 ) -> None:
     """Train a model on a labelled table."""
-    baobian.train(
-        file,
-        output,
-        quick=quick,
-        dev=dev,
-        arch=arch,
-        recipe=recipe,
-        settings=parse_settings(settings),
-        from_=source,
-        stopwords=stopwords,
-        dictionary=dictionary,
-        vectors=vectors,
-        parser=parser,
-        seed=seed,
-        device=device,
-        threads=threads,
-        resume=resume,
-        text=text,
-        label=label,
-        label_map=parse_label_map(label_map),
-        sheet=sheet,
-        encoding=encoding,
-        force=force,
-    )
+    with progress_bar("Reading") if quick else nullcontext() as progress:  # a network's training logs its own
+        baobian.train(
+            file,
+            output,
+            quick=quick,
+            dev=dev,
+            arch=arch,
+            recipe=recipe,
+            settings=parse_settings(settings),
+            from_=source,
+            stopwords=stopwords,
+            dictionary=dictionary,
+            vectors=vectors,
+            parser=parser,
+            seed=seed,
+            device=device,
+            threads=threads,
+            resume=resume,
+            text=text,
+            label=label,
+            label_map=parse_label_map(label_map),
+            sheet=sheet,
+            encoding=encoding,
+            force=force,
+            progress=progress,
+        )
     (_print_gain if quick else _print_scores)(output)
 
 

@@ -28,7 +28,7 @@ from baobian.training.splits import assign_folds, duplicate_key, select
 
 logger = logging.getLogger(__name__)
 
-BEFORE, AFTER = "before", "with the correction, cross-validated"  # the card's rows
+BEFORE, AFTER = "before", "with the correction, cross-validated"  # the card's rows; projects store them, so they stay
 _PROBE = "probe.json"
 _BATCH_ROWS = 256
 
@@ -51,7 +51,7 @@ class ProbeModel:
                 Parameter("from_"),
                 ".",
             )
-        unused = {network.graph for other, network in manifest.networks.items() if other != name}
+        unused = {file for file in manifest.checksums if file.endswith(".onnx")} - {manifest.networks[name].graph}
         return cls(manifest.only(name), {file: read_file(files, file) for file in manifest.checksums.keys() - unused})
 
     def with_probe(

@@ -26,7 +26,7 @@ def report(
     if (summary := find_figures(snapshot, view, say, keep_contacts=False).summary) is None:
         raise BaobianError(say("explore.empty"))
     about = project.about()
-    made = Report(summary, about.model)
+    made = Report(summary, say("teach.model_name", name=about.model) if lesson(snapshot) else about.model)
     content = made.to_xlsx() if suffix == "xlsx" else made.to_html().encode(errors="replace")
     return _attachment(content, say(f"downloads.{suffix}_name", name=about.name))
 
