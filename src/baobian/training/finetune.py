@@ -87,7 +87,8 @@ def _from_folder(source: str, recipe: Recipe, labels: LabelSet, parser: str | No
 @torch.no_grad()
 def _fold_probe(classify: nn.Linear, probe: Probe, temperature: float) -> nn.Linear:
     """A probe reads the network's logits and the features that they are linear in, so the two make one layer."""
-    of_logits, of_features = torch.tensor(probe.weights).split([classify.out_features, classify.in_features])
+    weights = torch.tensor(probe.weights)
+    of_logits, of_features = weights[: classify.out_features], weights[classify.out_features :]
     head = nn.Linear(classify.in_features, len(probe.bias))
     head.weight.copy_(of_logits.T @ classify.weight / temperature + of_features.T)
     head.bias.copy_(classify.bias @ of_logits / temperature + torch.tensor(probe.bias))

@@ -101,6 +101,7 @@ def train_quickly(
             Parameter("label_map"),
             ".",
         )
+    priors: tuple[float, ...] | None
     if fit.gained:
         probe, priors = fit.probe, fit.priors
         note = f"A linear probe was fitted to {rows}, on the encoder described below."
