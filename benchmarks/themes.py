@@ -101,7 +101,7 @@ def tally(folder: Path) -> None:
     print("| --- | --: | --: | --: |")
     for export in sorted(filter(Path.is_dir, folder.iterdir())):
         answers = (re.findall(r"=> *([yn]) *$", (export / name).read_text("utf-8").lower(), re.M) for name in JUDGED)
-        show(export.name, *(f"{own.count('y')} of {len(own)}" for own in answers))
+        show(export.name, " | ".join(f"{own.count('y')} of {len(own)}" for own in answers))
 
 
 def coverage(summaries: Iterable[tuple[str, Summary]]) -> None:
@@ -109,7 +109,7 @@ def coverage(summaries: Iterable[tuple[str, Summary]]) -> None:
     for name, summary in summaries:
         covered = summary.coverage
         figures = f"{summary.whole.scored:,}", f"{covered.total:,}", f"{covered.share or 0:.0%}"
-        show(name, *figures, str(len(summary.complaints)))
+        show(name, " | ".join([*figures, str(len(summary.complaints))]))
 
 
 def main() -> None:

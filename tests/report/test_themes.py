@@ -190,6 +190,11 @@ def test_a_name_is_no_mood_and_not_the_product(first_words_are_terms):
     assert counts(found["complaints"]) == {"lid": 4}
 
 
+def test_half_of_the_products_name_is_no_theme_name(first_words_are_terms):
+    found = figures(["Kettlemate good"] * 20 + ["mate lid bad"] * 4)
+    assert counts(found["complaints"]) == {"lid": 4}
+
+
 def test_an_unknown_term_that_is_only_blamed_is_not_the_product(first_words_are_terms):
     found = figures(["kettle is good"] * 6 + ["kettle is bad"] * 3 + ["AI is bad"] * 5)
     assert counts(found["complaints"], "name") == {"AI": 5}

@@ -65,7 +65,7 @@ def find_themes(
 class _Smoothed:
     """Each opinion's vector, drawn towards those of the others with its term, so that one word makes one theme.
 
-    What all the opinions have in common is then taken away, since that is the export's subject and no theme.
+    What all the opinions have in common is taken away, since that is the export's subject and no theme.
     """
 
     def __init__(self, opinions: Opinions, products: Container[str]) -> None:

@@ -82,6 +82,8 @@ class _Source:
     def _has(self, keys: list[str], count: int) -> bool:
         table: Any = {}
         for end in range(count, len(self.lines) + 1):  # a value may go on for several lines
+            if end and self.lines[end - 1].rstrip().endswith(",") and "#" not in self.lines[end - 1]:
+                continue
             with suppress(tomllib.TOMLDecodeError):
                 table = tomllib.loads("\n".join([*self.lines[:end], ""]))
                 break

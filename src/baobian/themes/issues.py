@@ -27,11 +27,12 @@ def find_issues(opinions: Opinions, assigned: Indices) -> tuple[tuple[str, ...],
             clusters = [cluster for cluster in clusters if opinions.reviews(cluster) > 1][:MAX_ISSUES]
             centres = means(vectors, clusters)
             found = nearest(vectors, members, centres, SAME_ISSUE)
-            issue[members] = np.where(found == NONE, NONE, found + len(names))
-            names += [
-                typical_phrase(opinions, cluster, vectors(cluster) @ centre)
-                for cluster, centre in zip(clusters, centres, strict=True)
+            own = [
+                typical_phrase(opinions, it, vectors(it) @ centre) for it, centre in zip(clusters, centres, strict=True)
             ]
+            distinct = list(dict.fromkeys(own))  # the same words in two contexts are one issue
+            issue[members] = np.array([*(len(names) + distinct.index(name) for name in own), NONE])[found]
+            names += distinct
     return tuple(names), issue
 
 

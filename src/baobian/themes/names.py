@@ -2,15 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from baobian.formatting import sanitize
 from baobian.text.scripts import is_chinese
-from baobian.text.segment import Segmenter
 from baobian.themes.opinions import Indices, Opinions
 from baobian.themes.space import MIN_SUBJECT, MIN_VENTING, Vectors
-from baobian.themes.terms import bare, term_key
+from baobian.themes.terms import FUNCTION_WORD, bare, content_words, term_key
 
 _MAX_MEMBERS = 200  # of a theme, that are read for its name
 _MAX_NAME_BYTES = 30
@@ -25,18 +24,8 @@ _MIN_COMPLAINTS = 0.85  # for it to be named by one of them
 _MAX_PHRASE_LENGTH = 70
 _CLARITY_WEIGHT = 0.6
 _CONJUNCTION = re.compile("^(?:(?:and|but|so|which|however) |但是|而且|不过|就是|但)+(?=.)", re.IGNORECASE)
+_DANGLING = re.compile(r"\b(?:an?|the|my|your|their|and|or|but|to|of|for|with|as|than|that|is|are|i)$", re.IGNORECASE)
 _COMMAS = {"en": ", ", "zh": "、"}
-_SEGMENTER = Segmenter()
-_WORD = re.compile(r"[^\W\d_]{2,}")
-_FUNCTION_WORD = re.compile(
-    "an|the|and|or|but|if|so|as|at|by|for|from|in|into|of|off|on|out|to|up|with|about|after|than|then|when|while|what"
-    "|which|how|there|am|is|are|was|were|be|been|being|do|does|did|ha(?:s|d|ve)|can|ca|cannot|could|will|wo|would|should"
-    "|dont|cant|doesnt|get|gets|got|keeps?|makes?|not|no|never|me|my|we|our|your|its|their|all|any|some|very|too|really"
-    "|just|even|still|also|always|only|more|most|much|many|lots?|bit|well|like|good|great|nice|best|love|bad|poor|worst"
-    "|terrible|yet|again|now|ever|way|one|other|over|down|because|see|use|used|need|want|time|非常|特别|比较|有点|真的|实在|十分|一直|一点|一个|一下|根本|完全|还是|就是|不是|没有|不能|不会|可以|什么|怎么|这么"
-    "|那么|这样|已经|而且|但是|感觉|居然|竟然|时候|不错|不好|不行|满意|喜欢|垃圾|[很太挺真超还也都].",
-    re.IGNORECASE,
-)
 
 _Words: TypeAlias = dict[str, bool]
 
@@ -118,7 +107,8 @@ def complaint_name(opinions: Opinions, members: Indices, word: str) -> str | Non
 
 def typical_phrase(opinions: Opinions, members: Indices, typical: Vectors) -> str:
     """The most typical phrase among those that read well."""
-    phrase = opinions.phrase[members[(typical + _CLARITY_WEIGHT * opinions.clarity(members)).argmax()]]
+    finished = [not _DANGLING.search(phrase) for phrase in opinions.phrase[members]]
+    phrase = opinions.phrase[members[(typical + _CLARITY_WEIGHT * opinions.clarity(members) * finished).argmax()]]
     return capitalised(sanitize(_CONJUNCTION.sub("", phrase), _MAX_PHRASE_LENGTH))
 
 
@@ -131,17 +121,12 @@ def _words(opinions: Opinions, index: int, spellings: dict[str, Counter[str]]) -
     """The keys of an opinion's words, each with whether it is of the term."""
     term, words = bare(opinions.term[index]), dict[str, bool]()
     whole = [term] if len(term.encode()) <= _MAX_NAME_BYTES and re.fullmatch(r"[\w '/&+-]{2,}", term) else []
-    for word in dict.fromkeys([*whole, *_content_words(opinions.phrase[index])]):
-        if (key := term_key(word)) and not _FUNCTION_WORD.fullmatch(word):
+    for word in dict.fromkeys([*whole, *content_words(opinions.phrase[index])]):
+        if (key := term_key(word)) and not FUNCTION_WORD.fullmatch(word):
             spellings[key][word] += 1
             # The last word of "battery life" is its head, and of 安装师傅 either may be.
             words[key] = words.get(key, False) or (term.endswith(word) if word.isascii() else word in term)
     return words
-
-
-def _content_words(phrase: str) -> Iterator[str]:
-    words = (phrase[start:end] for start, end in _SEGMENTER.spans(phrase))
-    return (word for word in words if _WORD.fullmatch(word) and not _FUNCTION_WORD.fullmatch(word))
 
 
 def _spelling(spellings: Counter[str]) -> str:

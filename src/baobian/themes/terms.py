@@ -2,15 +2,30 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from baobian.text.normalise import fold
+from baobian.text.segment import Segmenter
 from baobian.themes.opinions import Opinions
 from baobian.themes.space import MIN_SUBJECT, MIN_VENTING
 
+FUNCTION_WORD = re.compile(
+    "an|the|and|or|but|if|so|as|at|by|for|from|in|into|of|off|on|out|to|up|with|about|after|than|then|when|while|what"
+    "|which|how|there|am|is|are|was|were|be|been|being|do|does|did|ha(?:s|d|ve)|can|ca|cannot|could|will|wo|would"
+    "|should|dont|cant|doesnt|get|gets|got|keeps?|makes?|not|no|never|me|my|we|our|your|its|their|all|any|some|very|too"
+    "|really|just|even|still|also|always|only|more|most|much|many|lots?|bit|well|like|good|great|nice|best|love|bad"
+    "|poor|worst|terrible|yet|again|now|ever|way|one|other|over|down|because|see|use|used|need|want|time"
+    "|非常|特别|比较|有点|真的|实在|十分|一直|一点|一个|一下|根本|完全|还是|就是|不是|没有|不能|不会|可以|什么|怎么"
+    "|这么|那么|这样|已经|而且|但是|感觉|居然|竟然|时候|不错|不好|不行|满意|喜欢|垃圾|[很太挺真超还也都].",
+    re.IGNORECASE,
+)
+
+_SEGMENTER = Segmenter()
+_WORD = re.compile(r"[^\W\d_]{2,}")
 _DETERMINER = re.compile(
     r"^(?:(?:the|an?|this|that|these|those|my|our|your|their|its) |[这那][个款家种台次些]|[你我他]们的?)+",
     re.IGNORECASE,
@@ -18,7 +33,13 @@ _DETERMINER = re.compile(
 _PRONOUN = re.compile(r"it|they|them|this|that|these|those|you|he|she|one|thing|everything|[它他她你][们]?|这|那|")
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ings?|ed|es?)$|(?<=[a-z]{2})(?<![sui])s$")
 _MIN_BLAMED, _MIN_BLAME = 5, 0.95  # opinions on a term, and their negative share, for it to be only ever blamed
+_MIN_BRAND = 20  # opinions on a name of the product
 _PRIOR_OPINIONS = 3  # with a subject, so that one outburst condemns no term
+
+
+def content_words(phrase: str) -> Iterator[str]:
+    words = (phrase[start:end] for start, end in _SEGMENTER.spans(phrase))
+    return (word for word in words if _WORD.fullmatch(word) and not FUNCTION_WORD.fullmatch(word))
 
 
 def bare(term: str) -> str:
@@ -46,6 +67,10 @@ def find_products(opinions: Opinions) -> tuple[set[str], Opinions]:
     blamed = {key for key in vague if blame[key] >= max(_MIN_BLAMED, _MIN_BLAME * counts[key])}
     praised = sum(counts[key] - blame[key] for key in vague)
     products = vague - blamed if 2 * praised >= sum(blame[key] for key in vague - blamed) + _MIN_BLAMED else vague
+    # People also write a brand in two words, and the model may then take half of it for a term.
+    brands = [key for key in products if key.isascii() and key.isalpha() and counts[key] >= _MIN_BRAND]
+    halves = {half for key in brands for cut in range(4, len(key) - 3) for half in (key[:cut], key[cut:])}
+    products |= {key for key in counts if key in halves or key.replace(" ", "") in brands}
     # "I hate the ads" has a subject, if other opinions on ads have one.
     parts = ({key for key in counts if key and counts[key] - venting[key] > 1} | vague) - products
     named = np.fromiter((key in parts for key in keys), bool)
