@@ -164,14 +164,6 @@ def test_a_moved_opinion_stays_where_it_was_put(annotated, analyzer):
     assert complaints(annotated(["good"], earlier=rows)) == {"Cover": 7, "Delivery": 6, "Handle": 4, "Price": 3}
 
 
-def test_trimmed_rows_hold_no_word_of_the_reviews_that_were_taken_out(annotated):
-    rows = annotated(["bad zipper", *MARCH])
-    rows = rows.take(rows.id > 0)
-    assert complaints(rows.trimmed()) == complaints(rows)
-    assert b"zipper" in storage.dumps(rows)
-    assert b"zipper" not in storage.dumps(rows.trimmed())
-
-
 @pytest.fixture
 def first_words_are_terms(analyzer, monkeypatch):
     read = analyzer.reader._read

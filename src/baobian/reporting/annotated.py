@@ -170,11 +170,6 @@ class Annotated:
         mentions = replace(mentions, review=(np.cumsum(mask) - 1)[mentions.review])
         return replace(take_rows(self, mask), export=self.export.take(mask), mentions=mentions)
 
-    def trimmed(self) -> Self:
-        """Without the `opinions` of the reviews that were filtered out, and so their words. Mentions get new ids."""
-        mentions = replace(self.mentions, id=np.arange(len(self.mentions), dtype=np.int32))
-        return replace(self, mentions=mentions, opinions=take_rows(self.opinions, self.mentions.id))
-
     def followed_by(self, later: Self) -> Self:
         """These reviews, which keep their ids, and then others from the same model. Topics are matched by key."""
         known = {topic.key for topic in self.topics}

@@ -30,7 +30,7 @@ MAX_COMPLAINTS, MAX_OTHERS = 2500, 1500  # opinions that are clustered; the rest
 MAX_THEMES = 60
 
 _MIN_SHARE = 0.004  # of the complaints or of the other opinions, for a theme
-_FEW_REVIEWS = 30  # in so short a file, one opinion is a theme if a built-in aspect names it
+_MIN_LONE_SHARE = 0.02  # and for a single review to be one, if a built-in aspect names it
 _MAX_MEMBERS = 300  # of a theme, for its centre and its examples
 _EXAMPLES = {-1: 5, 1: 2}  # on each side
 _PRIOR_OPINIONS = 100  # the mean of far fewer is their commonest theme, and is hardly taken away
@@ -98,8 +98,7 @@ def _clusters(opinions: Opinions, vectors: _Smoothed, indices: Indices) -> list[
         complaints = int(blames[cluster].sum())
         return max(complaints / max(1, len(parts[0])), (len(cluster) - complaints) / max(1, len(parts[1])) / 2)
 
-    fewest = 1 if len(np.unique(opinions.review)) <= _FEW_REVIEWS else 2
-    kept = [cluster for cluster in clusters if share(cluster) >= _MIN_SHARE and opinions.reviews(cluster) >= fewest]
+    kept = [it for it in clusters if share(it) >= (_MIN_SHARE if opinions.reviews(it) > 1 else _MIN_LONE_SHARE)]
     kept = [cluster for cluster in kept if opinions.subject[cluster].mean() >= MIN_THEME_SUBJECT]
     return sorted(kept, key=share, reverse=True)[:MAX_THEMES]
 

@@ -69,8 +69,12 @@ def find_products(opinions: Opinions) -> tuple[set[str], Opinions]:
     products = vague - blamed if 2 * praised >= sum(blame[key] for key in vague - blamed) + _MIN_BLAMED else vague
     # People also write a brand in two words, and the model may then take half of it for a term.
     brands = [key for key in products if key.isascii() and key.isalpha() and counts[key] >= _MIN_BRAND]
-    halves = {half for key in brands for cut in range(4, len(key) - 3) for half in (key[:cut], key[cut:])}
-    products |= {key for key in counts if key in halves or key.replace(" ", "") in brands}
+    halves = {half for key in brands for cut in range(4, len(key) - 2) for half in (key[:cut], key[cut:])}
+    products |= {
+        key
+        for key in counts
+        if (len(key) > 3 and {key, key.removesuffix("e")} & halves) or key.replace(" ", "") in brands
+    }
     # "I hate the ads" has a subject, if other opinions on ads have one.
     parts = ({key for key in counts if key and counts[key] - venting[key] > 1} | vague) - products
     named = np.fromiter((key in parts for key in keys), bool)
