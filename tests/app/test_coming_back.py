@@ -92,6 +92,7 @@ def test_every_format_opens_whole(session, format):
         ("neutral", "", ""),
         ("positive", "", "Cost"),
     ]
+    assert "After learning it has 75% right" in session.words(f"{project}/queue")
     session.run(project)
     assert session.count(project) == 5
 

@@ -19,7 +19,8 @@ def test_undoing_uncovers_the_correction_before(session, project):
     first = session.correct(project, 0, "positive").json()["id"]
     second = session.correct(project, 0, "neutral", after=first).json()["id"]
     session.client.put(f"{project}/edits/{second}", json={"undone": True})
-    assert session.client.get(f"{project}/verdicts/0").json() == {"review": 0, "label": "positive", "after": first}
+    verdict = session.client.get(f"{project}/verdicts/0").json()
+    assert verdict == {"review": 0, "label": "positive", "after": first, "complaints": []}
 
 
 def test_two_apps_keep_each_others_changes_and_refuse_a_stale_one(session, project):

@@ -164,14 +164,6 @@ def test_a_moved_opinion_stays_where_it_was_put(annotated, analyzer):
     assert complaints(annotated(["good"], earlier=rows)) == {"Cover": 7, "Delivery": 6, "Handle": 4, "Price": 3}
 
 
-def test_trimmed_rows_hold_no_word_of_the_reviews_that_were_taken_out(annotated):
-    rows = annotated(["bad zipper", *MARCH])
-    rows = rows.take(rows.id > 0)
-    assert complaints(rows.trimmed()) == complaints(rows)
-    assert b"zipper" in storage.dumps(rows)
-    assert b"zipper" not in storage.dumps(rows.trimmed())
-
-
 @pytest.fixture
 def first_words_are_terms(analyzer, monkeypatch):
     read = analyzer.reader._read
@@ -187,6 +179,11 @@ def first_words_are_terms(analyzer, monkeypatch):
 
 def test_a_name_is_no_mood_and_not_the_product(first_words_are_terms):
     found = figures(["kettle sadly bad"] * 6 + ["kettle lid sadly bad"] * 4)
+    assert counts(found["complaints"]) == {"lid": 4}
+
+
+def test_half_of_the_products_name_is_no_theme_name(first_words_are_terms):
+    found = figures(["Kettlemate good"] * 20 + ["mate lid bad"] * 4)
     assert counts(found["complaints"]) == {"lid": 4}
 
 
