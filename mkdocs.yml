@@ -59,7 +59,7 @@ plugins:
             show_overloads: false
             show_bases: false
             docstring_section_style: list
-            filters: ["!^_"]
+            filters: ["!^_", "!^(reader|read_many)$"]  # those two are for baobian's own use
             docstring_options:
               warn_missing_types: false
 

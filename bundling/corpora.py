@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from baobian.model.heads import EMOTIONS
 from baobian.tables.labels import LabelSet
-from baobian.text.aligned import AlignedText, Span
+from baobian.text.aligned import AlignedText, Offsets
 from bundling.dataset import NEGATIVE, NEUTRAL, POSITIVE
 from bundling.labelling import LABELS_FOLDER, text_hash
 
@@ -39,8 +39,8 @@ _DEV_EVERY = 16  # one in this many of the project's labels is kept for tuning
 class Annotation(NamedTuple):
     """An opinion. `words` or `term` is None where it is implied, and the last three where a corpus lacks them."""
 
-    words: Span | None
-    term: Span | None
+    words: Offsets | None
+    term: Offsets | None
     side: int
     topic: str | None = None
     other: bool | None = None
@@ -85,7 +85,7 @@ def as_typed(row: Row) -> Row:
         return row._replace(text=aligned.text)
     origins = [start for start, _ in aligned.to_source((index, index + 1) for index in range(len(aligned.text)))]
 
-    def moved(span: Span | None) -> Span | None:
+    def moved(span: Offsets | None) -> Offsets | None:
         return span and (bisect_left(origins, span[0]), bisect_left(origins, span[1]))
 
     opinions = tuple(each._replace(words=moved(each.words), term=moved(each.term)) for each in row.opinions)

@@ -13,7 +13,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from baobian.nn.pretrained import strip_ends
-from baobian.text.aligned import Span
+from baobian.text.aligned import Offsets
 from baobian.text.normalise import normalise
 from baobian.text.settings import TextSettings
 from baobian.text.subwords import FILE, SubwordTokeniser
@@ -137,7 +137,7 @@ def _term(row: Row, opinion: Annotation) -> str:
 def _opinion_columns(row: Row, tokeniser: SubwordTokeniser, phrases: dict[str, int]) -> Iterator[tuple[int, ...]]:
     tokens = tokeniser.tokens(row.text) if row.opinions else []
 
-    def in_tokens(span: Span | None) -> tuple[int, int]:
+    def in_tokens(span: Offsets | None) -> tuple[int, int]:
         inside = span and [index for index, token in enumerate(tokens) if token.start < span[1] and token.end > span[0]]
         return (inside[0], inside[-1] + 1) if inside else (0, 0)
 

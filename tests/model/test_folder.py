@@ -8,6 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from baobian import Analyzer, BaobianError
+from baobian.model.batching import split_windows
 from baobian.model.cascade import Cascade
 from baobian.model.folder import BUNDLED_NAMES, open_folder, write_folder
 from baobian.model.manifest import FORMAT
@@ -51,7 +52,7 @@ def test_a_folder_that_lists_no_languages_flags_a_foreign_text_and_scores_it(fol
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", STORED)
+@pytest.mark.parametrize("name", [name for name in STORED if "probe" not in name])  # a probe replaces the verdict
 def test_a_stored_folder_can_be_trained_further(name):
     from baobian.reviews import LabelSet
     from baobian.training.examples import pad
@@ -63,9 +64,10 @@ def test_a_stored_folder_can_be_trained_further(name):
     setup = start_from(folder, stored_recipe(folder), labels, seed=5, parser=PARSER)
     network_alone = Analyzer(Path(folder), manifest.only("model"), PARSER)
     for text in answers(name):
-        logits = setup.model.eval()(*pad(setup.tokeniser.encode([setup.tokeniser.normalise(text)])))[0]
+        (ids,) = setup.tokeniser.encode([setup.tokeniser.normalise(text)])
+        logits = setup.model.eval()(*pad(split_windows(ids, network.window))).mean(dim=0)
         expected = list(network_alone.predict(text).probabilities.values())
-        tolerance = 1e-4 if network.batched else 5e-3  # integer products round their inputs too
+        tolerance = 1e-4 if network.batched and network.padded else 5e-3  # integer products round their inputs too
         assert (logits / network.temperature).softmax(0).tolist() == pytest.approx(expected, abs=tolerance)
 
 

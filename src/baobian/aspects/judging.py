@@ -13,7 +13,7 @@ from baobian.opinions.opinion import Finding, Opinion
 from baobian.opinions.reader import OpinionReader, Reading
 from baobian.opinions.vectors import directions
 from baobian.prediction import Prediction
-from baobian.text.aligned import Span
+from baobian.text.aligned import Offsets
 
 _CLAUSE_END = re.compile(r"[，。！？；,!?;\n]|\.(?!\d)")
 _MAX_REACH = 80  # characters of a clause on either side of a term
@@ -114,7 +114,7 @@ def _examples(aspect_set: AspectSet, reader: OpinionReader) -> tuple[list[str], 
     return [key for key, _ in pairs], directions(reader.embed([phrase for _, phrase in pairs]))
 
 
-def _aspect(key: str, opinion: Opinion, term: Span, prediction: Prediction) -> Aspect:
+def _aspect(key: str, opinion: Opinion, term: Offsets, prediction: Prediction) -> Aspect:
     return Aspect(key, min(opinion.start, term[0]), max(opinion.end, term[1]), prediction, *term)
 
 
@@ -132,16 +132,16 @@ def _merged(aspects: list[Aspect]) -> list[Aspect]:
     return merged
 
 
-def _term(opinion: Opinion) -> Span | None:
+def _term(opinion: Opinion) -> Offsets | None:
     return None if opinion.term_start is None or opinion.term_end is None else (opinion.term_start, opinion.term_end)
 
 
-def _clause(text: str, term: Span) -> Span:
+def _clause(text: str, term: Offsets) -> Offsets:
     left, right = max(0, term[0] - _MAX_REACH), min(len(text), term[1] + _MAX_REACH)
     start = max((match.end() for match in _CLAUSE_END.finditer(text, left, term[0])), default=left)
     end = match.start() if (match := _CLAUSE_END.search(text, term[1], right)) else right
     return min(term[0], end - len(text[start:end].lstrip())), max(term[1], start + len(text[start:end].rstrip()))
 
 
-def _overlap(first: Span, second: Span) -> bool:
+def _overlap(first: Offsets, second: Offsets) -> bool:
     return first[0] < second[1] and second[0] < first[1]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from baobian.text.aligned import AlignedText, Span
+from baobian.text.aligned import AlignedText, Offsets
 from baobian.text.scripts import HAN
 
 _CLITIC = re.compile(r"n't|'(?:s|m|d|ll|re|ve)", re.IGNORECASE)
@@ -20,7 +20,7 @@ class Word(NamedTuple):
 
     start: int
     end: int
-    source: Span
+    source: Offsets
 
 
 class Stretch(NamedTuple):
@@ -31,7 +31,7 @@ class Stretch(NamedTuple):
     words: tuple[Word, ...]
 
 
-def find_words(aligned: AlignedText, tokens: Sequence[Span]) -> list[Word]:
+def find_words(aligned: AlignedText, tokens: Sequence[Offsets]) -> list[Word]:
     """The tokens that a reader would call words: "isn't" is one, and so are ½ and :), but a comma is none."""
     text = aligned.text
     words: list[Word] = []

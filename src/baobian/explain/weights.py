@@ -55,7 +55,7 @@ class Explanation:
 
 
 def weigh_words(
-    source: str, normalised: aligned.AlignedText, tokens: Sequence[aligned.Span], score: Scorer, label: int
+    source: str, normalised: aligned.AlignedText, tokens: Sequence[aligned.Offsets], score: Scorer, label: int
 ) -> tuple[Span, ...]:
     """Each word's support for label number `label`. `tokens` are the offsets of the words in the normalised text."""
     text = normalised.text

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from baobian.model.heads import BEGINS, INSIDE
 from baobian.model.runtime import sigmoid
-from baobian.text.aligned import Span
+from baobian.text.aligned import Offsets
 
 Vector = NDArray[np.float32]
 
@@ -20,8 +20,8 @@ _MAX_TERMS = 6
 class TokenOpinion(NamedTuple):
     """`tags` are probabilities, and `sides` logits."""
 
-    words: Span
-    term: Span | None
+    words: Offsets
+    term: Offsets | None
     tags: Vector
     sides: Vector
     about: Vector
@@ -48,9 +48,9 @@ def decode(outputs: Mapping[str, Vector], word_starts: NDArray[np.bool_]) -> Ite
 
 def _runs(
     marked: NDArray[np.bool_], word_starts: NDArray[np.bool_], breaks: NDArray[np.bool_] | None = None
-) -> list[Span]:
+) -> list[Offsets]:
     """Runs of marked tokens, widened to whole words. A word that begins at a break begins a new run."""
-    runs: list[Span] = []
+    runs: list[Offsets] = []
     for token in np.flatnonzero(marked).tolist():
         if runs and token < runs[-1][1]:
             continue

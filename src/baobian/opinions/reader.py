@@ -15,7 +15,7 @@ from baobian.model.runtime import Graph, softmax
 from baobian.opinions.decoding import TokenOpinion, Vector, decode
 from baobian.opinions.opinion import Finding, Opinion
 from baobian.prediction import Prediction, to_prediction
-from baobian.text.aligned import AlignedText, Span
+from baobian.text.aligned import AlignedText, Offsets
 from baobian.text.intake import screen
 from baobian.text.scripts import HAN
 from baobian.text.tokeniser import Tokeniser
@@ -122,8 +122,8 @@ class OpinionReader:
             results[source] = Reading(findings, aligned, np.array(spans), np.concatenate(sides), verdict, vector)
         return results
 
-    def _findings(self, found: list[TokenOpinion], aligned: AlignedText, tokens: list[Span]) -> tuple[Finding, ...]:
-        def characters(run: Span | None) -> Span | None:
+    def _findings(self, found: list[TokenOpinion], aligned: AlignedText, tokens: list[Offsets]) -> tuple[Finding, ...]:
+        def characters(run: Offsets | None) -> Offsets | None:
             if run is None:
                 return None
             start, end = tokens[run[0]][0], tokens[run[1] - 1][1]
@@ -136,19 +136,18 @@ class OpinionReader:
             return ()
         spans = list({span for _, *own in located for span in own if span})
         source = dict(zip(spans, aligned.to_source(spans), strict=True))
-        return tuple(
-            Finding(
-                Opinion(*source[words], *(source[term] if term else (None, None)), self.side(each.sides)),
-                *each.tags[[INSIDE, SUBJECT, OTHER, HARM]].tolist(),
-                about=each.about.astype(np.float16),
-            )
-            for each, words, term in located
-        )
+        findings = []
+        for each, words, term in located:
+            term_start, term_end = source[term] if term else (None, None)
+            opinion = Opinion(*source[words], term_start, term_end, self.side(each.sides))
+            certainty, subject, other, harm = each.tags[[INSIDE, SUBJECT, OTHER, HARM]].tolist()
+            findings.append(Finding(opinion, certainty, subject, other, harm, each.about.astype(np.float16)))
+        return tuple(findings)
 
 
-def _word_starts(text: str, tokens: list[Span]) -> NDArray[np.bool_]:
+def _word_starts(text: str, tokens: list[Offsets]) -> NDArray[np.bool_]:
     return np.array([not _WITHIN_WORD.match(text, start) for start, _ in tokens])
 
 
-def _shifted(span: Span, offset: int) -> Span:
+def _shifted(span: Offsets, offset: int) -> Offsets:
     return span[0] + offset, span[1] + offset

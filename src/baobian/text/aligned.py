@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 
 class _Edit(NamedTuple):
@@ -44,11 +44,11 @@ class AlignedText:
         self._rewrites.append([_Edit(length, len(self.text), 0)])
         self.text = self.text[:length]
 
-    def to_source(self, spans: Iterable[Span]) -> list[Span]:
+    def to_source(self, spans: Iterable[Offsets]) -> list[Offsets]:
         """Translate non-empty spans of `text` into spans of the original string."""
         origins = [(index, index + 1) for index in range(self._source_length)]
         for edits in self._rewrites:
-            rewritten: list[Span] = []
+            rewritten: list[Offsets] = []
             done = 0
             for start, end, new_length in edits:
                 rewritten += origins[done:start]

@@ -6,7 +6,7 @@ from itertools import compress, pairwise
 import numpy as np
 from msgspec.structs import astuple
 
-from baobian.text.aligned import Span
+from baobian.text.aligned import Offsets
 from baobian.text.parse_cache import CachedParser
 from baobian.text.parser import Parse, Parser
 from baobian.text.settings import TextSettings
@@ -40,7 +40,7 @@ class ParsedTokeniser(WordTokeniser):
     def sizes(self) -> dict[str, int]:
         return {**super().sizes, "sentence_starts": 2}
 
-    def spans(self, normalised: str) -> list[Span]:
+    def spans(self, normalised: str) -> list[Offsets]:
         return next(self._parse([normalised])).spans
 
     def features(self, normalised: Sequence[str]) -> Iterator[dict[str, list[str]]]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 from msgspec import Struct
 
 from baobian.errors import BaobianError, Parameter
-from baobian.text.aligned import Span
+from baobian.text.aligned import Offsets
 from baobian.text.intake import in_chunks
 from baobian.text.pipelines import Pipeline, check_substitute, locate, open_pipeline
 from baobian.text.scripts import HAN, main_language
@@ -29,7 +29,7 @@ _LANGUAGES = {"en": "English", "zh": "Chinese"}
 class Parse(Struct, frozen=True, array_like=True):
     """One entry a token in each list. `sentences` holds the number of the token's sentence."""
 
-    spans: list[Span]
+    spans: list[Offsets]
     tags: list[str]
     relations: list[str]
     sentences: list[int]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from baobian.text.aligned import Span
+from baobian.text.aligned import Offsets
 from baobian.text.scripts import HAN, PICTURES
 
 _PICTURE = rf"[{PICTURES}][\U0001f3fb-\U0001f3ff]?"
@@ -39,8 +39,8 @@ class Segmenter:
         self._user_words = {word.lower() for word in user_words}
         self._user_lengths = sorted({len(word) for word in self._user_words}, reverse=True)
 
-    def spans(self, text: str) -> list[Span]:
-        spans: list[Span] = []
+    def spans(self, text: str) -> list[Offsets]:
+        spans: list[Offsets] = []
         done = 0
         for start, end in self._user_spans(text):
             spans += self._ordinary_spans(text, done, start)
@@ -49,7 +49,7 @@ class Segmenter:
         spans += self._ordinary_spans(text, done, len(text))
         return spans
 
-    def _ordinary_spans(self, text: str, start: int, end: int) -> Iterator[Span]:
+    def _ordinary_spans(self, text: str, start: int, end: int) -> Iterator[Offsets]:
         for match in _TOKEN.finditer(text, start, end):
             if not match["chinese"]:
                 yield match.span()
@@ -59,7 +59,7 @@ class Segmenter:
                 offset = match.start()
                 yield from ((offset + left, offset + right) for _, left, right in self._jieba.tokenize(match[0]))
 
-    def _user_spans(self, text: str) -> Iterator[Span]:
+    def _user_spans(self, text: str) -> Iterator[Offsets]:
         start = 0
         while self._user_words and start < len(text):
             for length in self._user_lengths:

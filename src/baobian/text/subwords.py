@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
-from baobian.text.aligned import Span
+from baobian.text.aligned import Offsets
 from baobian.text.settings import TextSettings
 from baobian.text.tokeniser import TokenIds, Tokeniser
 
@@ -51,7 +51,7 @@ class SubwordTokeniser(Tokeniser):
         )
         return [np.array(encoding.ids or [0], np.int32)[:, None] for encoding in encodings]
 
-    def spans(self, normalised: str) -> list[Span]:
+    def spans(self, normalised: str) -> list[Offsets]:
         encoding: Encoding = self._pieces.encode(self._prepared(normalised), add_special_tokens=False)
         last = len(normalised) - 1
         return [(min(start, last), max(end, min(start, last) + 1)) for start, end in encoding.offsets]

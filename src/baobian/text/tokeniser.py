@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from baobian.text.aligned import Span
+from baobian.text.aligned import Offsets
 from baobian.text.normalise import normalise
 from baobian.text.segment import Segmenter
 from baobian.text.settings import TextSettings
@@ -38,7 +38,7 @@ class Tokeniser(ABC):
         """The ids of texts that have been through `normalise`."""
 
     @abstractmethod
-    def spans(self, normalised: str) -> list[Span]:
+    def spans(self, normalised: str) -> list[Offsets]:
         """Where each token of `encode` stands in the normalised text."""
 
     @abstractmethod
@@ -48,7 +48,7 @@ class Tokeniser(ABC):
     def normalise(self, text: str) -> str:
         return normalise(text, self.settings).text
 
-    def words(self, normalised: str) -> list[Span]:
+    def words(self, normalised: str) -> list[Offsets]:
         """Where a reader would see words, whatever the model's own tokens are."""
         return Segmenter(user_words=self._user_words).spans(normalised)
 

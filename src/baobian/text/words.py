@@ -7,7 +7,7 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from baobian.text.aligned import Span
+from baobian.text.aligned import Offsets
 from baobian.text.normalise import fold
 from baobian.text.segment import Segmenter
 from baobian.text.settings import TextSettings
@@ -49,7 +49,7 @@ class WordTokeniser(Tokeniser):
     def sizes(self) -> dict[str, int]:
         return {name: len(vocabulary) for name, vocabulary in self.vocabularies.items()}
 
-    def spans(self, normalised: str) -> list[Span]:
+    def spans(self, normalised: str) -> list[Offsets]:
         spans = self._segmenter.spans(normalised)
         if not self._stopwords:
             return spans

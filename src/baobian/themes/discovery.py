@@ -73,7 +73,8 @@ class _Smoothed:
         keys = ("" if key in products else key for key in map(term_key, opinions.term))
         self._codes = np.fromiter((codes.setdefault(key, len(codes)) for key in keys), np.int32)
         self._codes[np.bincount(self._codes)[self._codes] < 2] = 0
-        terms, self._codes = np.unique(np.append(self._codes, 0), return_inverse=True)
+        terms, renumbered = np.unique(np.append(self._codes, 0), return_inverse=True)
+        self._codes = renumbered.astype(np.int32)
         sums = np.zeros((len(terms), opinions.vectors.shape[1]), np.int32)  # whole numbers, so the order is no matter
         for code, vector in zip(self._codes.tolist(), opinions.vectors, strict=False):
             sums[code] += vector

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from baobian.reporting.aggregate import Summary
-from baobian.text.aligned import Span
+from baobian.text.aligned import Offsets
 
 _ELLIPSIS = "…"
 _QUOTED_LENGTH = 150
@@ -15,10 +15,10 @@ _QUOTES_OF_A_KIND = 2
 
 class Excerpt(NamedTuple):
     text: str
-    spans: list[Span]
+    spans: list[Offsets]
 
 
-def excerpt(text: str, spans: Sequence[Span], limit: int) -> Excerpt:
+def excerpt(text: str, spans: Sequence[Offsets], limit: int) -> Excerpt:
     """At most `limit` of the text's characters, shared among the spans, and where each span is among them."""
     if len(text) <= limit:
         return Excerpt(text, list(spans))

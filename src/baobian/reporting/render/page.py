@@ -24,7 +24,7 @@ from baobian.reporting.render.search import folds
 from baobian.reporting.render.tags import Tags
 from baobian.reporting.render.wording import Wording, cost, cost_range, interval, percent
 from baobian.reporting.statistics import SMALL
-from baobian.text.aligned import Span
+from baobian.text.aligned import Offsets
 
 _FOLDER = Path(__file__).parent
 
@@ -112,12 +112,12 @@ def listed_reviews(summary: Summary, reviews: Integers, tags: Tags, say: Wording
     return listed
 
 
-def _passages(summary: Summary, reviews: Integers, tags: Tags) -> dict[int, dict[str, Span]]:
+def _passages(summary: Summary, reviews: Integers, tags: Tags) -> dict[int, dict[str, Offsets]]:
     """Each review's spans by tag. Harm comes first, and then complaints; one that has no topic is among them."""
     rows = summary.rows
     stray = rows.judged.of(NONE, Side.NEGATIVE)
     complaints = rows.counted.side == Side.NEGATIVE
-    passages: dict[int, dict[str, Span]] = {review: {} for review in reviews.tolist()}
+    passages: dict[int, dict[str, Offsets]] = {review: {} for review in reviews.tolist()}
     passages |= {harm.review: {"harm": harm.span} for harm in summary.harm if harm.review in passages}
     for mentions in (rows.counted.take(complaints), stray, rows.counted.take(~complaints)):
         own = mentions.take(np.isin(mentions.review, reviews))
