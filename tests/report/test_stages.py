@@ -91,6 +91,13 @@ def test_progress_is_heard_and_can_cancel(shop, tmp_path):
     assert not (tmp_path / "report.html").exists()
 
 
+def test_long_reviews_are_heard_of_in_small_steps(table, monkeypatch):
+    monkeypatch.setattr("baobian.reporting.annotate.verdicts.usable_cores", lambda: 1)
+    heard, long = [], table("text", [[f"{number} is good" + " and so on" * 300] for number in range(10)])
+    baobian.report(long, progress=lambda done, total: heard.append(done))
+    assert heard == [0, 3, 6, 9, 10]
+
+
 def test_stored_rows_give_the_same_report(rows):
     rows = rows.corrected({0: "positive"})
     assert rows.negative.any()  # what was worked out is not stored

@@ -20,7 +20,7 @@ REPORT_ASSETS = Path(report_page.__file__).with_name("assets")
 @cache
 def _environment() -> Environment:
     report = report_page.environment()
-    own = PrefixLoader({"app": FileSystemLoader(FOLDER / "templates")})
+    own = PrefixLoader({"app": FileSystemLoader([FOLDER / "templates", FOLDER / "static"])})
     return report.overlay(loader=ChoiceLoader([own, report.loader or own]))
 
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from baobian.analyzer import Analyzer
 from baobian.aspects import AspectSet
+from baobian.model.hardware import usable_cores
 from baobian.model.probe import Vectors, stack
 from baobian.progress import Progress
 from baobian.reporting.annotate.aspects import Judged, UserAspects
@@ -22,7 +23,7 @@ from baobian.themes.space import MAX_OTHER, MIN_CERTAINTY
 
 # Progress is told, and a cancel is heard, between batches. So a batch of long reviews has fewer of them.
 _BATCH_ROWS = 512
-_BATCH_CHARACTERS = 16_000
+_CHARACTERS_A_CORE = 8_000
 _MENTION = np.dtype(
     [
         *((name, np.int32) for name in ("found", "start", "end", "term_start", "term_end")),
@@ -40,7 +41,7 @@ def read_reviews(export: Export, analyzer: Analyzer, aspects: AspectSet | None, 
     predicted, flags, vectors = list[int](), list[str](), list[Vectors | None]()
     probabilities = np.zeros((len(export), len(analyzer.labels)), np.float32)
     records, parts = [np.empty(0, _MENTION)], [Opinions.of([])]
-    for texts in in_chunks(export.text, _BATCH_CHARACTERS, _BATCH_ROWS):
+    for texts in in_chunks(export.text, _CHARACTERS_A_CORE * usable_cores(), _BATCH_ROWS):
         first, found, batch = len(predicted), [], []
         if progress:
             progress(first, len(export))
