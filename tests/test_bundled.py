@@ -8,7 +8,6 @@ import pytest
 
 from baobian import Analyzer, BaobianError, Prediction
 from baobian.model.folder import BUNDLED, BUNDLED_NAMES, load_tokeniser, open_folder
-from baobian.model.runtime import Runtime, sigmoid
 from bundling.corpora import read_set
 
 PLAIN = {
@@ -103,8 +102,7 @@ def test_balanced_is_the_cascade_of_the_other_two():
     folder, manifest = open_folder("balanced")
     tokeniser = load_tokeniser(folder, manifest)
     ids = tokeniser.encode([tokeniser.normalise(text) for text in VARIED])
-    deferral = Runtime(folder, manifest).graphs["fast"].pooled(ids, ["deferral"])["deferral"][:, 0]
-    weights = manifest.cascade.weights(sigmoid(deferral), list(map(len, ids)))[:, None]
+    weights = manifest.cascade.weights(1 - fast.max(axis=1), list(map(len, ids)))[:, None]
     assert weights.min() == 0 < weights.max()
     np.testing.assert_allclose(balanced, (1 - weights) * fast + weights * accurate, atol=1e-5)
 

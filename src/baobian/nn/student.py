@@ -1,4 +1,4 @@
-"""The bundled `fast`: a small convolutional network that keeps most of what it knows in tables, which cost no time."""
+"""A small convolutional network for distillation, which keeps most of what it knows in tables, which cost no time."""
 
 import torch
 from torch import Tensor, nn
