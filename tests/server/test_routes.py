@@ -94,6 +94,17 @@ def test_aspects_and_explanations_come_on_request(client, analyzer):
     assert empty.aspects == empty.spans == []
 
 
+def test_opinions_and_emotion_come_on_request(client, analyzer):
+    reply = client.post("/v1/analyze", json={"texts": [MIXED, None], "opinions": True, "emotion": True}).json()
+    full, empty = Results.model_validate(reply).results
+    assert [(each.text, each.term_start, each.prediction.label) for each in full.opinions] == [
+        (MIXED[each.start : each.end], each.term_start, each.prediction.label) for each in analyzer.opinions(MIXED)
+    ]
+    assert len(full.opinions) == 2
+    assert full.emotion.probabilities == pytest.approx(analyzer.emotion(MIXED).probabilities, abs=1e-5)
+    assert (empty.opinions, empty.emotion.flags) == ([], ["empty"])
+
+
 def test_a_request_can_name_any_built_in_set(client):
     assert get_args(SetName) == BUILT_IN
     body = {"texts": ["The battery is great"]}

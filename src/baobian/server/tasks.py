@@ -54,8 +54,9 @@ def answer_all(analyzer: Analyzer, tasks: Sequence[Task]) -> list[Answer]:
         found = analyzer.aspects_many([task.text for task, _ in pairs], pairs[0][0].aspect_set)
         for (_, answer), aspects in zip(pairs, found, strict=True):
             answer.aspects = aspects
-    for name, method in (("opinions", analyzer.opinions_many), ("emotion", analyzer.emotion_many)):
+    for name in ("opinions", "emotion"):
         if asked := [index for index, task in enumerate(tasks) if getattr(task, name)]:
-            for index, own in zip(asked, method(tasks[index].text for index in asked), strict=True):
+            found = getattr(analyzer, f"{name}_many")([tasks[index].text for index in asked])
+            for index, own in zip(asked, found, strict=True):
                 setattr(answers[index], name, own)
     return answers
