@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from baobian.model.heads import BEGINS, INSIDE, TAGS
-from baobian.opinions.decoding import decode
+from baobian.opinions.decoding import _terms, decode
 from baobian.opinions.vectors import directions
 
 
@@ -17,7 +17,7 @@ def decoded(inside, *, begins=(), links=(), sides=None, continuing=()):
     for pair in links:
         linked[pair] = 9
     outputs = {"tags": tags, "links": linked, "sides": np.eye(3, dtype="f4")[sides or [0] * length], "about": tags}
-    found = decode(outputs, ~np.isin(np.arange(length), continuing))
+    found = decode(outputs, ~np.isin(np.arange(length), continuing), np.zeros(length, int))
     return [(each.words, each.term, each.sides.argmax()) for each in found]
 
 
@@ -37,6 +37,12 @@ def test_neighbouring_opinions_part_where_one_begins():
 
 def test_two_terms_of_the_same_words_each_get_their_own_side():
     assert decoded([NO, YES, NO], links=[(1, 0), (1, 2)], sides=[0, 0, 2]) == [((1, 2), (0, 1), 0), ((1, 2), (2, 3), 2)]
+
+
+def test_of_two_likely_terms_the_one_in_the_same_clause_wins():
+    links = np.array([-1, -9, -9, -9, -9, -1], "f4")
+    assert _terms(links, (2, 3), np.ones(6, bool), np.array([0, 0, 1, 1, 1, 1])) == [(5, 6)]
+    assert _terms(links, (2, 3), np.ones(6, bool), np.array([0, 0, 0, 0, 1, 1])) == [(0, 1)]
 
 
 def test_no_word_is_cut():

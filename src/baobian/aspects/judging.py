@@ -15,9 +15,15 @@ from baobian.opinions.vectors import directions
 from baobian.prediction import Prediction
 from baobian.text.aligned import Offsets
 
-_CLAUSE_END = re.compile(r"[，。！？；,!?;\n]|\.(?!\d)")
+_CLAUSE_END = re.compile(r"[，。！？；,!?;\n【]|\.(?!\d)")
+_NON_ANSWER = re.compile(
+    r"\w{0,4}[】\]:：]\s*(?:无|暂无|没有|n/?a|none)(?![\w/])", re.IGNORECASE
+)  # after a form's heading
+_AND = re.compile(
+    r"[和与及跟、&]|\b(?:and|but)\b", re.IGNORECASE
+)  # between two things, neither of which names the other
 _MAX_REACH = 80  # characters of a clause on either side of a term
-_MIN_SIMILARITY = 0.6
+_MIN_SIMILARITY = 0.72
 _EXAMPLE_TERMS = 5  # of each role, for an aspect's vectors
 
 
@@ -64,7 +70,7 @@ def find_aspects(text: str, reading: Reading, aspect_set: AspectSet | None, read
             aspects.append(_aspect(key, opinion, _term(opinion) or (opinion.start, opinion.end), opinion.prediction))
     for mention, opinions in judging.items():
         term = mention.start, mention.end
-        if not opinions:
+        if not opinions and not _NON_ANSWER.match(text, mention.end):
             clause = _clause(text, term)
             if not any(each.aspect == mention.aspect and _overlap(clause, (each.start, each.end)) for each in aspects):
                 aspects.append(Aspect(mention.aspect, *clause, in_context[mention], *term))
@@ -96,7 +102,8 @@ def _side_at(mention: Mention, reading: Reading, reader: OpinionReader) -> Predi
 
 def _is_outranked(broad: Mention, mentions: Sequence[Mention], text: str) -> bool:
     clause = _clause(text, broad[:2])
-    return any(each.role is Role.SUBJECT and _overlap(each[:2], clause) for each in mentions)
+    subjects = (each for each in mentions if each.role is Role.SUBJECT and _overlap(each[:2], clause))
+    return any(not _AND.search(text, min(each.end, broad.end), max(each.start, broad.start)) for each in subjects)
 
 
 def _nearest(finding: Finding, aspect_set: AspectSet, reader: OpinionReader) -> str | None:

@@ -24,6 +24,7 @@ _OUTPUTS = ("logits", "features", "tags", "sides", "links", "about")
 _POLARITIES = (-1.0, 0.0, 1.0)
 _UNCERTAIN_EMOTION = 0.5
 _WITHIN_WORD = re.compile(rf"(?<=[^\W{HAN}])(?=[^\W{HAN}]|'\w)|(?<=\w')(?=\w)")
+_CLAUSE_END = re.compile(r"[,.!?;。]+")
 _EDGE_MARKS = " ,.;:!?。、~"
 
 
@@ -92,6 +93,7 @@ class OpinionReader:
         ids = self._tokeniser.encode(normalised)
         tokens = [self._tokeniser.spans(text) or [(0, 1)] for text in normalised]
         word_starts = list(map(_word_starts, normalised, tokens))
+        clauses = list(map(_clauses, normalised, tokens))
         windows = [
             (text, window)
             for text, own in enumerate(ids)
@@ -102,7 +104,7 @@ class OpinionReader:
             text, (start, end, core) = windows[index]
             found = (
                 each._replace(words=_shifted(each.words, start), term=each.term and _shifted(each.term, start))
-                for each in decode(outputs, word_starts[text][start:end])
+                for each in decode(outputs, word_starts[text][start:end], clauses[text][start:end])
                 if each.words[0] + start in core
             )
             sides = outputs["sides"][core.start - start : core.stop - start].copy()
@@ -147,6 +149,10 @@ class OpinionReader:
 
 def _word_starts(text: str, tokens: list[Offsets]) -> NDArray[np.bool_]:
     return np.array([not _WITHIN_WORD.match(text, start) for start, _ in tokens])
+
+
+def _clauses(text: str, tokens: list[Offsets]) -> NDArray[np.int64]:
+    return np.searchsorted([mark.end() for mark in _CLAUSE_END.finditer(text)], [end for _, end in tokens])
 
 
 def _shifted(span: Offsets, offset: int) -> Offsets:
