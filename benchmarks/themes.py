@@ -81,7 +81,7 @@ def _listed(summary: Summary, indices: Integers) -> Iterator[str]:
     for number, (review, topic, *span) in enumerate(
         zip(mentions.review, mentions.topic, *mentions.passages, strict=True), 1
     ):
-        text, ((start, end),) = excerpt(summary.shown.text(review), [(span[0], span[1])], MAX_LENGTH // 3)
+        text, ((start, end),) = excerpt(summary.shown.text(review), [(int(span[0]), int(span[1]))], MAX_LENGTH // 3)
         marked = " ".join(f"{text[:start]}⟦{text[start:end]}⟧{text[end:]}".split())
         yield f"[{number}] {marked}\n  {summary.rows.topics[topic].name(summary.language)} =>"
 

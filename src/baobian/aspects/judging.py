@@ -1,5 +1,6 @@
 """Give each opinion its aspect, and each listed term its verdict in context."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +24,7 @@ _AND = re.compile(
     r"[和与及跟、&]|\b(?:and|but)\b", re.IGNORECASE
 )  # between two things, neither of which names the other
 _MAX_REACH = 80  # characters of a clause on either side of a term
-_MIN_SIMILARITY = 0.72
+_MIN_SIMILARITY, _PER_LOG_EXAMPLE = 0.5, 0.037  # among more examples, one is near by chance more often
 _EXAMPLE_TERMS = 5  # of each role, for an aspect's vectors
 
 
@@ -111,7 +112,8 @@ def _nearest(finding: Finding, aspect_set: AspectSet, reader: OpinionReader) -> 
         return None
     keys, examples = _examples(aspect_set, reader)
     similarities = examples @ directions(finding.about)
-    return keys[similarities.argmax()] if keys and similarities.max() >= _MIN_SIMILARITY else None
+    is_near = keys and similarities.max() >= _MIN_SIMILARITY + _PER_LOG_EXAMPLE * math.log(len(keys))
+    return keys[similarities.argmax()] if is_near else None
 
 
 @lru_cache(maxsize=16)
@@ -129,10 +131,11 @@ def _merged(aspects: list[Aspect]) -> list[Aspect]:
     """In reading order. Overlapping words that say the same of one aspect count once."""
     merged: list[Aspect] = []
     latest: dict[tuple[str, str | None], int] = {}
-    for each in sorted(aspects, key=lambda each: (each.start, each.term_start, each.end)):
+    for each in sorted(aspects, key=lambda each: (each.term_start, each.start, each.end)):
         index = latest.get(key := (each.aspect, each.prediction.label))
         if index is not None and each.start < merged[index].end:
-            merged[index] = replace(merged[index], end=max(each.end, merged[index].end))
+            earlier = merged[index]
+            merged[index] = replace(earlier, start=min(each.start, earlier.start), end=max(each.end, earlier.end))
         else:
             latest[key] = len(merged)
             merged.append(each)
