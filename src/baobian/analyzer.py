@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 from numpy.typing import ArrayLike
 
+from baobian.errors import BaobianError, Parameter
 from baobian.explain.weights import Explanation, Span, weigh_words
 from baobian.model.batching import map_texts
 from baobian.model.folder import BUNDLED, load_model, load_tokeniser
@@ -68,6 +69,9 @@ class Analyzer:
         `parser` is a spaCy pipeline's name or folder, for a model that needs one and can't find its own.
         `threads` is by default the number of cores, or a container's limit. `device` is "cpu" or "cuda".
         """
+        if not isinstance(model, str | os.PathLike):
+            cause = f"Expected a model's name or folder, and got {type(model).__name__}."
+            raise BaobianError(f"{cause}\nLeave out ", Parameter("model"), " to use the default.")
         return cls(*load_model(model if isinstance(model, str) else Path(model)), parser, threads, device)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -209,6 +213,15 @@ class Analyzer:
                 prediction = replace(prediction, flags=(*prediction.flags, "unsupported_language"))
             results[text] = prediction
         return results
+
+
+def as_analyzer(
+    model: str | os.PathLike[str] | Analyzer, parser: str | None, threads: int | None, device: str
+) -> Analyzer:
+    """`model` itself if it is loaded already, or else the model that it names."""
+    if hasattr(model, "predict_many"):
+        return cast(Analyzer, model)
+    return Analyzer.load(model, parser=parser, threads=threads, device=device)
 
 
 def _unpickle(model: str | tuple[ModelFiles, bytes], parser: str | None, threads: int | None, device: str) -> Analyzer:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from baobian.analyzer import Analyzer
+from baobian.analyzer import Analyzer, as_analyzer
 from baobian.evaluation import Evaluation, evaluate_reviews, write_errors
 from baobian.files import check_not_input
 from baobian.formatting import pluralize
@@ -60,8 +60,7 @@ def evaluate(
     if errors is not None:
         check_not_input(Path(errors), [table])
         check_output(Path(errors), force=force)
-    if isinstance(model, str | os.PathLike):
-        model = Analyzer.load(model, parser=parser, threads=threads, device=device)
+    model = as_analyzer(model, parser, threads, device)
     reviews = open_reviews(table, options)
     evaluation = evaluate_reviews(reviews, options, model, progress)
     if errors is not None:

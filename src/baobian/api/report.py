@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, get_args
 
-from baobian.analyzer import Analyzer
+from baobian.analyzer import Analyzer, as_analyzer
 from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, quoted
 from baobian.progress import Progress
@@ -116,9 +116,7 @@ def report(
         stars=_column(stars),
         keep_duplicates=keep_duplicates,
     )
-    analyzer = model
-    if isinstance(analyzer, str | os.PathLike):
-        analyzer = Analyzer.load(analyzer, parser=parser, threads=threads, device=device)
+    analyzer = as_analyzer(model, parser, threads, device)
     labels = LabelSet(analyzer.labels, analyzer.polarities)
 
     export = read_export(tables, options, labels)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict, TypeVar, Unpack, overload
 
-from baobian.analyzer import Analyzer
+from baobian.analyzer import Analyzer, as_analyzer
 from baobian.aspects import choose_aspects
 from baobian.errors import BaobianError, Parameter
 from baobian.files import check_not_input
@@ -93,8 +93,7 @@ def score(
     elif isinstance(table, str | os.PathLike):
         raise BaobianError("A file is scored into another file.\nName it with ", Parameter("output"), ".")
     saved = None if themes is None else load_themes(themes)
-    if isinstance(model, str | os.PathLike):
-        model = Analyzer.load(model, parser=parser, threads=threads, device=device)
+    model = as_analyzer(model, parser, threads, device)
     reviews = open_reviews(table, TableOptions.of(text=text, sheet=sheet, encoding=encoding))
     extra = [emotion_columns(model)] if emotion else []
     if aspects or aspect_set is not None:
