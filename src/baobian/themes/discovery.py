@@ -6,16 +6,20 @@ from itertools import compress
 
 import numpy as np
 
+from baobian.text.scripts import is_chinese
 from baobian.themes.cluster import average_linkage, means, nearest, representatives
 from baobian.themes.lending import lenders
 from baobian.themes.names import complaint_name, name_themes
 from baobian.themes.opinions import Indices, Mask, Opinions
 from baobian.themes.space import (
     CENTRING,
+    MIN_PRAISE,
     MIN_SUBJECT,
     MIN_THEME_SUBJECT,
     NEAR_THEME,
     NONE,
+    PRODUCT_PUSH,
+    SAME_IN_TRANSLATION,
     SAME_THEME,
     SCALE,
     TERM_PULL,
@@ -31,6 +35,8 @@ MAX_THEMES = 60
 
 _MIN_SHARE = 0.004  # of the complaints or of the other opinions, for a theme
 _MIN_LONE_SHARE = 0.02  # and for a single review to be one, if a built-in aspect names it
+_MIN_PAIRED = 3  # reviews of a cluster, for it to be joined with one in the other language
+_ONE_LANGUAGE = 0.7  # of its opinions
 _MAX_MEMBERS = 300  # of a theme, for its centre and its examples
 _EXAMPLES = {-1: 5, 1: 2}  # on each side
 _PRIOR_OPINIONS = 100  # the mean of far fewer is their commonest theme, and is hardly taken away
@@ -51,13 +57,14 @@ def find_themes(
     assigned[left] = nearest(vectors, left, means(vectors, members), SAME_THEME)
     left = left[assigned[left] == NONE]
 
-    clusters = _clusters(opinions, vectors, left)
-    themes, targets = _named(opinions, clusters, known, products, embed)
+    clusters = _across_languages(opinions, vectors, _clusters(opinions, vectors, left))
+    # A name must fit the strays too, or a few chance words would name a heap of them.
+    found = _gathered(vectors, left, members, clusters)
+    whole = [left[found == index] for index in range(len(known), len(known) + len(clusters))]
+    themes, targets = _named(opinions, whole, known, products, embed)
     clusters, targets = list(compress(clusters, np.not_equal(targets, NONE))), [it for it in targets if it != NONE]
-    found = nearest(vectors, left, means(vectors, [*members, *clusters]), NEAR_THEME)
-    for index, cluster in enumerate(clusters, len(known)):
-        found[np.isin(left, cluster)] = index
-    assigned[left] = np.array([*range(len(known)), *targets, NONE])[found]
+    assigned[left] = np.array([*range(len(known)), *targets, NONE])[_gathered(vectors, left, members, clusters)]
+    assigned[left[(opinions.side[left] > 0) & (opinions.certainty[left] < MIN_PRAISE)]] = NONE
     added = (_with_examples(theme, opinions, assigned == index) for index, theme in enumerate(themes, len(known)))
     return (*known, *added), assigned
 
@@ -66,12 +73,12 @@ class _Smoothed:
     """Each opinion's vector, drawn towards those of the others with its term, so that one word makes one theme.
 
     What all the opinions have in common is taken away, since that is the export's subject and no theme.
+    So is what those on the product's own name have in common.
     """
 
     def __init__(self, opinions: Opinions, products: Container[str]) -> None:
         self._opinions, codes = opinions, {"": 0}
-        keys = ("" if key in products else key for key in map(term_key, opinions.term))
-        self._codes = np.fromiter((codes.setdefault(key, len(codes)) for key in keys), np.int32)
+        self._codes = np.fromiter((codes.setdefault(term_key(it), len(codes)) for it in opinions.term), np.int32)
         self._codes[np.bincount(self._codes)[self._codes] < 2] = 0
         terms, renumbered = np.unique(np.append(self._codes, 0), return_inverse=True)
         self._codes = renumbered.astype(np.int32)
@@ -82,7 +89,8 @@ class _Smoothed:
         self._common = opinions.directions(subjects).sum(axis=0) * CENTRING / (len(subjects) + _PRIOR_OPINIONS)
         # The mean of a term that is said of many subjects is short, and so is its pull.
         term_means = sums / (SCALE * np.bincount(self._codes)[:, None]) - self._common
-        self._pulls = (term_means * TERM_PULL * (terms > 0)[:, None]).astype(np.float32)
+        pulls = np.array([0, *(-PRODUCT_PUSH if key in products else TERM_PULL for key in list(codes)[1:])])
+        self._pulls = (term_means * pulls[terms, None]).astype(np.float32)
 
     def __call__(self, indices: Indices) -> Vectors:
         return unit(self._opinions.directions(indices) - self._common + self._pulls[self._codes[indices]])
@@ -102,6 +110,30 @@ def _clusters(opinions: Opinions, vectors: _Smoothed, indices: Indices) -> list[
     kept = [it for it in clusters if share(it) >= (_MIN_SHARE if opinions.reviews(it) > 1 else _MIN_LONE_SHARE)]
     kept = [cluster for cluster in kept if opinions.subject[cluster].mean() >= MIN_THEME_SUBJECT]
     return sorted(kept, key=share, reverse=True)[:MAX_THEMES]
+
+
+def _across_languages(opinions: Opinions, vectors: _Smoothed, clusters: list[Indices]) -> list[Indices]:
+    """Join a Chinese and an English cluster that are each other's nearest, since cosines between languages run low."""
+    chinese = np.array([np.mean(list(map(is_chinese, opinions.phrase[it]))) for it in clusters])
+    sure = np.array([opinions.reviews(it) >= _MIN_PAIRED for it in clusters], bool)
+    zh, en = np.flatnonzero(sure & (chinese >= _ONE_LANGUAGE)), np.flatnonzero(sure & (1 - chinese >= _ONE_LANGUAGE))
+    if not len(zh) or not len(en):
+        return clusters
+    centres, joined = unit(means(vectors, clusters)), dict(enumerate(clusters))
+    similarity = centres[zh] @ centres[en].T
+    for row, column in enumerate(similarity.argmax(axis=1)):
+        if similarity[:, column].argmax() == row and similarity[row, column] >= SAME_IN_TRANSLATION:
+            first, second = sorted([zh[row], en[column]])
+            joined[first] = np.concatenate([joined[first], joined.pop(second)])
+    return list(joined.values())
+
+
+def _gathered(vectors: _Smoothed, indices: Indices, known: Sequence[Indices], clusters: Sequence[Indices]) -> Indices:
+    """Each opinion's index into the known themes and then the clusters: its own cluster, or the nearest, or `NONE`."""
+    found = nearest(vectors, indices, means(vectors, [*known, *clusters]), NEAR_THEME)
+    for index, cluster in enumerate(clusters, len(known)):
+        found[np.isin(indices, cluster)] = index
+    return found
 
 
 def _named(

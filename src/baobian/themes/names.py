@@ -8,23 +8,29 @@ from typing import NamedTuple, TypeAlias
 from baobian.formatting import sanitize
 from baobian.text.scripts import is_chinese
 from baobian.themes.opinions import Indices, Opinions
-from baobian.themes.space import MIN_SUBJECT, MIN_VENTING, Vectors
+from baobian.themes.space import MIN_CERTAINTY, MIN_SUBJECT, MIN_VENTING, Vectors
 from baobian.themes.terms import FUNCTION_WORD, bare, content_words, term_key
 
 _MAX_MEMBERS = 200  # of a theme, that are read for its name
 _MAX_NAME_BYTES = 30
-_WORD_WEIGHT = 0.4  # of a word among the judging ones, against a term
+_WORD_WEIGHT = 0.5  # of a word among the judging ones, against a term
 _MAX_VENTING = 1000  # opinions that are read for their moods
 _MAX_WORDS = 3
 _MIN_LANGUAGE = 0.05  # of a theme's opinions, for it to have a name in their language
-_MIN_FURTHER = 0.4  # of the first word's score, for a further one to join it in the name
-_MIN_USED = 0.07  # of a theme's opinions, that use each word of its name
+_MIN_FURTHER = 0.5  # of the first word's score, for a further one to join it in the name
+_MIN_USED = 0.07  # of a theme's reviews, that use each word of its name
 _MIN_NAMED = 0.25  # and that use any. With fewer, it has no one subject.
 _MIN_COMPLAINTS = 0.85  # for it to be named by one of them
 _MAX_PHRASE_LENGTH = 70
-_CLARITY_WEIGHT = 0.6
-_CONJUNCTION = re.compile("^(?:(?:and|but|so|which|however) |但是|而且|不过|就是|但)+(?=.)", re.IGNORECASE)
-_DANGLING = re.compile(r"\b(?:an?|the|my|your|their|and|or|but|to|of|for|with|as|than|that|is|are|i)$", re.IGNORECASE)
+_CLARITY_WEIGHT = 1.0
+_CONJUNCTION = re.compile(
+    "^(?:(?:and|but|so|which|however) |但是|然后|反正|结果|而且|不过|就是|但)+(?=.)", re.IGNORECASE
+)
+_DANGLING = re.compile(
+    r"(?:\b(?:an?|the|my|your|their|and|or|but|to|of|for|with|as|than|that|is|are|was|i|no|not|if|from|very|every)"
+    "|[都就也还很太比把被给和又才偏要是：:~])$",
+    re.IGNORECASE,
+)
 _COMMAS = {"en": ", ", "zh": "、"}
 
 _Words: TypeAlias = dict[str, bool]
@@ -38,13 +44,10 @@ class Name(NamedTuple):
 
 
 def name_themes(opinions: Opinions, clusters: Sequence[Indices], products: set[str]) -> list[Name]:
-    """A word scores by how many of a theme's opinions use it, and by how few others do."""
+    """A word scores by how many of a theme's reviews use it, and by how few others do."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     venting = opinions.in_order(opinions.subject < MIN_SUBJECT)[:_MAX_VENTING]
-    used = [
-        [_words(opinions, index, spellings) for index in cluster[:limit].tolist()]
-        for cluster, limit in [*((cluster, _MAX_MEMBERS) for cluster in clusters), (venting, None)]
-    ]
+    used = [_by_review(opinions, each, spellings) for each in [*(it[:_MAX_MEMBERS] for it in clusters), venting]]
     counts = [Counter(key for words in own for key in words) for own in used]
     overall: dict[str, float] = defaultdict(float)
     for cluster, own, own_counts in zip([*clusters, venting], used, counts, strict=True):
@@ -55,7 +58,8 @@ def name_themes(opinions: Opinions, clusters: Sequence[Indices], products: set[s
     def name(cluster: Indices, own: list[_Words], own_counts: Counter[str]) -> Name:
         scale = len(cluster) / len(own)
         weights = {key: (count * scale / overall[key]) ** 0.5 for key, count in own_counts.items()}
-        passed_over = products | moods | {key for key, count in own_counts.items() if count < _MIN_USED * len(own)}
+        fewest = max(_MIN_USED * len(own), min(2, len(own)))
+        passed_over = products | moods | {key for key, count in own_counts.items() if count < fewest}
         weights = {key: weight for key, weight in weights.items() if key not in passed_over}
         chosen = [_chosen(own, {k: v for k, v in weights.items() if _language(k) == each}) for each in _COMMAS]
         named = [sum(not words.keys().isdisjoint(keys) for words in own) for keys in chosen]
@@ -99,7 +103,9 @@ def complaint_name(opinions: Opinions, members: Indices, word: str) -> str | Non
         return None
     short = [len(phrase.encode()) <= _MAX_NAME_BYTES for phrase in opinions.phrase[members]]
     blames = opinions.side[members] < 0
-    among = members[blames & short & opinions.quotable[members] & [each is not None for each in used]]
+    whole = [not _DANGLING.search(phrase) for phrase in opinions.phrase[members]]
+    sure = blames & (opinions.certainty[members] >= MIN_CERTAINTY)
+    among = members[sure & short & whole & opinions.quotable[members] & [each is not None for each in used]]
     if not len(among) or blames.mean() < _MIN_COMPLAINTS:
         return None
     return typical_phrase(opinions, among, opinions.directions(among) @ opinions.directions(members).mean(axis=0))
@@ -115,6 +121,15 @@ def typical_phrase(opinions: Opinions, members: Indices, typical: Vectors) -> st
 def capitalised(name: str) -> str:
     """A name such as "iPad" stays as it is."""
     return name[:1].upper() + name[1:] if name[:2].islower() else name
+
+
+def _by_review(opinions: Opinions, members: Indices, spellings: dict[str, Counter[str]]) -> list[_Words]:
+    """Each review has one vote for a word, however often it repeats it."""
+    reviews: dict[int, _Words] = defaultdict(dict)
+    for index in members.tolist():
+        own = reviews[opinions.review[index]]
+        own |= {key: is_term or own.get(key, False) for key, is_term in _words(opinions, index, spellings).items()}
+    return list(reviews.values())
 
 
 def _words(opinions: Opinions, index: int, spellings: dict[str, Counter[str]]) -> _Words:

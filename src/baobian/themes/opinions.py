@@ -2,9 +2,10 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from baobian.model.heads import TOPIC_WIDTH, WORDING_WIDTH
 from baobian.opinions.opinion import Finding, Opinion
-from baobian.text.scripts import is_chinese
+from baobian.text.scripts import HAN, is_chinese
 from baobian.themes.space import Vectors, pack, unit
 
 Indices: TypeAlias = NDArray[np.integer[Any]]
@@ -20,12 +21,15 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 SIDES = {"negative": -1, "neutral": 0, "positive": 1}
 ELLIPSIS = "…"
+POINTER = re.compile(r"\bth(?:is|ese) |这[个款台]?", re.IGNORECASE)
 
 # Lengths in UTF-8 bytes, where a Chinese character says about as much as three letters
 _MAX_QUOTABLE = 70
-_MAX_CLAUSE = 45
+_MAX_CLAUSE = 54
 _MIN_WHOLE = 12
-_CLAUSE_END = re.compile(r"[，。！？；,!?;\n]|\.(?!\d)")
+_CLAUSE_END = re.compile(rf"[，。！？；…,!?;()（）\n]|\.(?!\d)|(?<=[{HAN}]) (?=[{HAN}])")
+_POINTER_BEFORE = re.compile(f"(?:{POINTER.pattern})$", re.IGNORECASE)
+_NEIGHBOURS = 4  # opinions on each side that may share a short clause
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,7 @@ class Opinions:
         side: -1, 0 or 1.
         certainty: The probability that it is an opinion at all, and on that side.
         subject: The probability that it has a subject, and is not mere venting.
-        term: What it judges, as written; blank where that is only implied.
+        term: What it judges, as written, with any "this" before it; blank where that is only implied.
         phrase: The term with the words that judge it.
         vectors: What it is about, as `space.pack` stores it.
     """
@@ -69,7 +73,7 @@ class Opinions:
             ),
             subject=np.array([finding.subject for *_, finding in found], np.float32),
             term=np.fromiter((_term(*each) for each in said), object),
-            phrase=np.fromiter((phrase(*each) for each in said), object),
+            phrase=np.fromiter(_phrases(found), object),
             vectors=pack(about.reshape(-1, TOPIC_WIDTH + WORDING_WIDTH)),
         )
 
@@ -103,18 +107,46 @@ class Opinions:
         return len(np.unique(self.review[indices]))
 
 
-def phrase(text: str, opinion: Opinion) -> str:
-    """The writer's words, from the term to those that judge it. With no term, a short clause is kept whole."""
+def phrase(text: str, opinion: Opinion, others: Iterable[Opinion] = ()) -> str:
+    """The writer's words, from the term to those that judge it.
+
+    The model often marks only part of a clause, so a short one is finished, unless one of the `others` is in the way.
+    """
+    start, end = opinion.start, opinion.end
     if opinion.term_start is None or opinion.term_end is None:
-        before = _CLAUSE_END.split(text[max(0, opinion.start - _MAX_CLAUSE) : opinion.start])[-1]
-        after = _CLAUSE_END.split(text[opinion.end : opinion.end + _MAX_CLAUSE])[0]
-        words = text[opinion.start : opinion.end]
-        return " ".join((clause if _size(clause := before + words + after) <= _MAX_CLAUSE else words).split())
-    first, second = sorted([(opinion.start, opinion.end), (opinion.term_start, opinion.term_end)])
-    words, gap = text[first[0] : max(first[1], second[1])], text[first[1] : second[0]]
+        return _finished(text, start, end, others, from_start=True)
+    first, second = sorted([(start, end), (opinion.term_start, opinion.term_end)])
+    start, end = first[0], max(first[1], second[1])
+    words, gap = text[start:end], text[first[1] : second[0]]
     if gap.strip() and (_size(words) > _MAX_QUOTABLE or _CLAUSE_END.search(gap)):
         words = text[slice(*first)] + (ELLIPSIS if is_chinese(words) else f" {ELLIPSIS} ") + text[slice(*second)]
-    return " ".join(words.split())
+        return " ".join(words.split())
+    return _finished(text, start, end, others, from_start=is_chinese(words))
+
+
+def _finished(text: str, start: int, end: int, others: Iterable[Opinion], from_start: bool) -> str:
+    """With the rest of its clause. A Chinese span may also start in the middle of a word."""
+    last = end + len(_CLAUSE_END.split(text[end : end + _MAX_CLAUSE])[0])
+    first = start - len(_CLAUSE_END.split(text[max(0, start - _MAX_CLAUSE) : start])[-1]) * from_start
+    taken = [(other.start, other.end) for other in others]
+    if _size(text[start:last]) <= _MAX_CLAUSE and not any(end <= other < last for other, _ in taken):
+        end = last
+    if _size(text[first:end]) <= _MAX_CLAUSE and not any(first < other <= start for _, other in taken):
+        start = first
+    return " ".join(text[start:end].split())
+
+
+def _phrases(found: Sequence[tuple[int, str, Finding]]) -> Iterator[str]:
+    """Neighbours with one term and one side are pieces of one statement, and are not in each other's way."""
+
+    def said(opinion: Opinion) -> tuple[int | None, str | None]:
+        return opinion.term_start, opinion.prediction.label
+
+    for (_, text), own in groupby(found, key=lambda each: each[:2]):
+        opinions = [finding.opinion for *_, finding in own]
+        for index, opinion in enumerate(opinions):
+            near = opinions[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS + 1]
+            yield phrase(text, opinion, [other for other in near if said(other) != said(opinion)])
 
 
 def _size(text: str) -> int:
@@ -122,7 +154,10 @@ def _size(text: str) -> int:
 
 
 def _term(text: str, opinion: Opinion) -> str:
-    return "" if opinion.term_start is None else " ".join(text[opinion.term_start : opinion.term_end].split())
+    if (start := opinion.term_start) is None:
+        return ""
+    pointer = _POINTER_BEFORE.search(text, max(0, start - len("these ")), start)
+    return " ".join(text[pointer.start() if pointer else start : opinion.term_end].split())
 
 
 def _digest(text: str, opinion: Opinion) -> int:

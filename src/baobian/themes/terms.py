@@ -10,7 +10,7 @@ import numpy as np
 
 from baobian.text.normalise import fold
 from baobian.text.segment import Segmenter
-from baobian.themes.opinions import Opinions
+from baobian.themes.opinions import POINTER, Opinions
 from baobian.themes.space import MIN_SUBJECT, MIN_VENTING
 
 FUNCTION_WORD = re.compile(
@@ -27,12 +27,14 @@ FUNCTION_WORD = re.compile(
 _SEGMENTER = Segmenter()
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _DETERMINER = re.compile(
-    r"^(?:(?:the|an?|this|that|these|those|my|our|your|their|its) |[这那][个款家种台次些]|[你我他]们的?)+",
+    r"^(?:(?:the|an?|this|that|these|those|my|our|your|their|its) |[这那][个款家种台次些]|这(?![样么里边])|"
+    r"[你我他]们的?)+",
     re.IGNORECASE,
 )
 _PRONOUN = re.compile(r"it|they|them|this|that|these|those|you|he|she|one|thing|everything|[它他她你][们]?|这|那|")
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ings?|ed|es?)$|(?<=[a-z]{2})(?<![sui])s$")
 _MIN_BLAMED, _MIN_BLAME = 5, 0.95  # opinions on a term, and their negative share, for it to be only ever blamed
+_MIN_POINTED = 3
 _MIN_BRAND = 20  # opinions on a name of the product
 _PRIOR_OPINIONS = 3  # with a subject, so that one outburst condemns no term
 
@@ -67,6 +69,14 @@ def find_products(opinions: Opinions) -> tuple[set[str], Opinions]:
     blamed = {key for key in vague if blame[key] >= max(_MIN_BLAMED, _MIN_BLAME * counts[key])}
     praised = sum(counts[key] - blame[key] for key in vague)
     products = vague - blamed if 2 * praised >= sum(blame[key] for key in vague - blamed) + _MIN_BLAMED else vague
+    # The commonest term is the product too, if it is also the one that people point at: "this heater", 这款空调.
+    del counts[""]
+    pointed = Counter(key for key, term in zip(keys, opinions.term, strict=True) if key and POINTER.match(term))
+    commonest, most_pointed = max(counts.values(), default=0), max([_MIN_POINTED, *pointed.values()])
+    products |= {key for key, count in pointed.items() if (counts[key], count) == (commonest, most_pointed)}
+    # So are its kinds and makes: "horror game", 格力空调.
+    if head := max(sorted(products), key=counts.__getitem__, default=""):
+        products |= {key for key in counts if key.endswith(f" {head}" if head.isascii() else head)}
     # People also write a brand in two words, and the model may then take half of it for a term.
     brands = [key for key in products if key.isascii() and key.isalpha() and counts[key] >= _MIN_BRAND]
     halves = {half for key in brands for cut in range(4, len(key) - 2) for half in (key[:cut], key[cut:])}

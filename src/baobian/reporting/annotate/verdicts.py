@@ -85,7 +85,8 @@ def read_reviews(export: Export, analyzer: Analyzer, aspects: AspectSet | None, 
 def _record(judged: Judged, theme: int) -> tuple[object, ...]:
     opinion, said = judged.finding.opinion, judged.finding.opinion.prediction
     term = (NONE, NONE) if opinion.term_start is None else (opinion.term_start, opinion.term_end)
-    marks = "uncertain" in said.flags or judged.finding.certainty < MIN_CERTAINTY, judged.corrected
+    certainty = judged.finding.certainty * (said.confidence or 0)
+    marks = "uncertain" in said.flags or certainty < MIN_CERTAINTY, judged.corrected
     return theme, opinion.start, opinion.end, *term, said.confidence, judged.finding.harm, *marks
 
 
