@@ -68,7 +68,7 @@ def test_a_dismissed_complaint_tells_of_no_harm(session):
     session.edit(project, "move", opinion=0, dismissed=True)
     assert session.count(project, "harm") == 1
     (complaint,) = session.client.get(f"{project}/verdicts/0").json()["complaints"]
-    assert (complaint["phrase"], complaint["dismissed"]) == ("bad battery", True)
+    assert (complaint["phrase"], complaint["dismissed"]) == ("bad battery caught fire", True)
 
 
 def test_an_edit_waits_while_its_theme_is_undone(session, project):
