@@ -299,7 +299,7 @@ class Annotated:
         """The mentions that the report counts: the surest for each scored review, topic and side."""
         found = self.judged
         usable = np.flatnonzero(self.scored[found.review] & (found.topic != NONE))
-        usable = usable[np.argsort(-found.confidence[usable], kind="stable")]
+        usable = usable[np.lexsort((-found.confidence[usable], found.uncertain[usable]))]
         keys = (found.review.astype(np.int64) * len(self.topics) + found.topic) * len(Side) + found.side
         return usable[np.unique(keys[usable], return_index=True)[1]]
 

@@ -48,14 +48,14 @@ class Quoter:
         agreeing = ~rows.stars_disagree[review] & (rows.side[review] == mentions.side)
         readable = (sizes >= _MIN_PASSAGE_BYTES) & (sizes <= _MAX_PASSAGE_BYTES)
         # Each criterion outweighs all that follow it.
-        merit = 64 * agreeing + 16 * readable + 8 * self._in_language[review] + 4 * self._typical(mentions)
-        merit = merit + mentions.confidence * rows.confidence[review]
+        merit = 128 * agreeing + 32 * readable + 16 * self._in_language[review] + 8 * ~mentions.uncertain
+        merit = merit + 4 * self._typical(mentions) + mentions.confidence * rows.confidence[review]
         unshown, left = np.zeros(len(mentions)), np.ones(len(mentions), bool)
         for rank, issue in enumerate(issues):
             unshown[mentions.issue == issue] = 1 + 2 / (1 + rank)
         quotes: list[Quote] = []
         while left.any() and len(quotes) < most:
-            best = np.where(left, merit + 32 * self._unused[review] + unshown, -1).argmax()
+            best = np.where(left, merit + 64 * self._unused[review] + unshown, -1).argmax()
             quotes.append(self.quote(mentions.take(np.array([best]))))
             self._unused &= rows.export.text != rows.export.text[review[[best]]]
             unshown[mentions.issue == mentions.issue[best]] = 0
