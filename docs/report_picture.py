@@ -16,7 +16,7 @@ from baobian.cli import app
 
 ROOT = Path(__file__).parents[1]
 WIDTH = 1080
-LAST_SHOWN = "#complaints .topic >> nth=1"
+LAST_SHOWN = "#complaints .topic >> nth=0"
 
 
 def main() -> None:
