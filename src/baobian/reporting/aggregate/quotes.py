@@ -47,8 +47,10 @@ class Quoter:
         sizes = np.array([len(passage.encode()) for passage in passages])
         agreeing = ~rows.stars_disagree[review] & (rows.side[review] == mentions.side)
         readable = (sizes >= _MIN_PASSAGE_BYTES) & (sizes <= _MAX_PASSAGE_BYTES)
+        in_language = self._in_language[review]
+        in_language &= in_language.sum() > 1  # the only one in its language is often a stray
         # Each criterion outweighs all that follow it.
-        merit = 128 * agreeing + 32 * readable + 16 * self._in_language[review] + 8 * ~mentions.uncertain
+        merit = 128 * agreeing + 32 * readable + 16 * in_language + 8 * ~mentions.uncertain
         merit = merit + 4 * self._typical(mentions) + mentions.confidence * rows.confidence[review]
         unshown, left = np.zeros(len(mentions)), np.ones(len(mentions), bool)
         for rank, issue in enumerate(issues):
