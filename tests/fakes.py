@@ -46,7 +46,9 @@ class KeywordReader:
         return map(self._read, texts)
 
     def embed(self, phrases):
-        return np.array([self._about(phrase) for phrase in phrases], np.float32).reshape(len(phrases), -1)
+        return np.array([self._about(phrase) for phrase in phrases], np.float32).reshape(
+            -1, TOPIC_WIDTH + WORDING_WIDTH
+        )
 
     def side(self, probabilities):
         shares = dict(zip(SIDES, probabilities.tolist(), strict=True))
@@ -78,6 +80,19 @@ class KeywordReader:
         about[term.lastindex if term else 0] = 1
         about[TOPIC_WIDTH + zlib.crc32((keyword[0] if keyword else words).encode()) % WORDING_WIDTH] = 1
         return about
+
+
+class RetrainedReader(KeywordReader):
+    """A later release's. Its vectors mean other things, it misses opinions on a lid, and it knows "awful"."""
+
+    checksum = "retrained"
+
+    def _read(self, text):
+        reading = super()._read(text.replace("awful", "slow "))
+        return replace(reading, findings=() if "lid" in text else reading.findings)
+
+    def _about(self, words):
+        return np.roll(super()._about(words), 1)
 
 
 def _vector(text, prediction):

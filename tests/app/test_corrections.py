@@ -20,7 +20,7 @@ def test_undoing_uncovers_the_correction_before(session, project):
     second = session.correct(project, 0, "neutral", after=first).json()["id"]
     session.client.put(f"{project}/edits/{second}", json={"undone": True})
     verdict = session.client.get(f"{project}/verdicts/0").json()
-    assert verdict == {"review": 0, "label": "positive", "after": first, "complaints": []}
+    assert verdict == {"review": 0, "encoder": "keywords", "label": "positive", "after": first, "complaints": []}
 
 
 def test_two_apps_keep_each_others_changes_and_refuse_a_stale_one(session, project):

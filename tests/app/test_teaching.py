@@ -8,6 +8,7 @@ import pytest
 
 from baobian import Analyzer
 from tests.app.using import table
+from tests.fakes import RetrainedReader
 
 LOAD = Analyzer.load  # before a fixture replaces it
 THINGS = ["kettle", "lamp", "towel", "mug", "chair", "desk", "rug", "pan", "clock", "shelf"]
@@ -57,9 +58,12 @@ def test_mistakes_picked_in_the_report_are_not_enough(session, project):
     assert "Answer 20 different reviews" in session.client.post(f"{project}/learn").json()["error"]
 
 
-def test_vectors_of_another_encoder_are_refused(session, project, analyzer):
-    analyzer.reader.checksum = "a later release's"
-    assert "earlier release" in session.client.post(f"{project}/learn").json()["error"]
+@pytest.mark.slow
+def test_answers_given_before_an_upgrade_teach_the_new_encoder(session, project, analyzer):
+    answer(session, project, range(24))
+    analyzer.reader, analyzer.read = RetrainedReader(), []
+    assert "changed 18 verdicts" in session.client.post(f"{project}/learn").json()["message"]
+    assert (session.count(project, "negative"), analyzer.read) == (30, REVIEWS)
 
 
 def test_a_page_cannot_send_a_probe(session, project):

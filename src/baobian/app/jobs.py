@@ -10,6 +10,7 @@ from baobian.analyzer import Analyzer
 from baobian.app.project import Project, Stored
 from baobian.app.repeats import new_rows
 from baobian.app.search import searchable
+from baobian.app.upgrading import up_to_date
 from baobian.errors import BaobianError, Cancelled
 from baobian.progress import Progress
 from baobian.reporting.annotate import annotate
@@ -68,8 +69,8 @@ class Job:
 
 
 def score_waiting_files(project: Project, analyzer: Analyzer, progress: Progress) -> None:
-    """Only the rows that are new meet the model. Nothing is stored until all of them have."""
-    version, rows, texts = project.load() or (0, None, [])
+    """Nothing of them is stored until all their new rows have met the model."""
+    version, rows, texts = up_to_date(project, analyzer, progress) or (0, None, [])
     files, added = [], list[Export]()
     for file in (file for file in project.files() if file.waiting):
         earlier = [*([] if rows is None else [rows.export]), *added]

@@ -3,7 +3,7 @@
 import secrets
 import shutil
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -24,6 +24,7 @@ FORMAT = 1
 DATABASE = "project.sqlite"
 
 _MODEL = "model"
+_decode_edit = msgspec.json.Decoder(Edit).decode
 _FILES_CHANGED = "The project's files were changed meanwhile.\nTry again."
 _SCHEMA = f"""
 BEGIN;
@@ -163,11 +164,22 @@ class Project:
             database.executemany("DELETE FROM edits WHERE id = ?", zip(edits))
         file.path.unlink(missing_ok=True)
 
+    def rewrite(self, stored: Stored, renewed: Callable[[Edit], Edit | None]) -> None:
+        """Replace the rows, and each edit with the one that says the same of the new rows, if there is one."""
+        with self._change() as database:
+            _replace_rows(database, stored)
+            for id, logged in database.execute("SELECT id, edit FROM edits").fetchall():
+                if edit := renewed(_decode_edit(logged)):
+                    database.execute(
+                        "UPDATE edits SET subject = ?, edit = ? WHERE id = ?", (edit.subject, _json(edit), id)
+                    )
+                else:
+                    database.execute("DELETE FROM edits WHERE id = ?", (id,))
+
     def log(self) -> list[LoggedEdit]:
         with self._open() as database:
             records = database.execute("SELECT id, edit, time, undone FROM edits ORDER BY id").fetchall()
-        decode = msgspec.json.Decoder(Edit).decode
-        return [LoggedEdit(id, decode(edit), time, bool(undone)) for id, edit, time, undone in records]
+        return [LoggedEdit(id, _decode_edit(edit), time, bool(undone)) for id, edit, time, undone in records]
 
     def append(self, edit: Edit, after: int) -> int:
         """Log an edit, and return its id. `after` is the last edit of its subject that the user saw, or 0."""

@@ -5,7 +5,7 @@ import secrets
 import shutil
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -16,6 +16,7 @@ from baobian.app.edits import Edit, LoggedEdit, check, replay
 from baobian.app.files import FILE, Choices, File, guess_choices
 from baobian.app.jobs import Job, score_waiting_files
 from baobian.app.project import DATABASE, Conflict, Project, Stored
+from baobian.app.upgrading import up_to_date
 from baobian.errors import BaobianError
 from baobian.formatting import sanitize
 from baobian.progress import Progress
@@ -108,9 +109,11 @@ class Workspace:
         """The project's last run, if it had one since the app started."""
         return self._jobs.get(project)
 
-    def run(self, project: Project) -> Job:
+    def run(self, project: Project, task: Callable[[Project, Analyzer, Progress], object] = score_waiting_files) -> Job:
+        """Start the task, unless the project has a job running, which is then returned."""
+
         def work(progress: Progress) -> None:
-            score_waiting_files(project, self.analyzer(project.model()), progress)
+            task(project, self.analyzer(project.model()), progress)
 
         with self._lock:
             if not ((job := self.job(project)) and job.running):
@@ -129,6 +132,18 @@ class Workspace:
                 held = Snapshot(stored, tuple(file for file in project.files() if not file.waiting), edits)
                 self._held = project, held
             return held
+
+    def comparable(self, project: Project) -> Snapshot:
+        """A snapshot whose vectors are those of the project's model. After an upgrade, this waits for a whole run."""
+        checksum = self.analyzer(project.model()).reader.checksum
+        while (snapshot := self.snapshot(project)) and snapshot.stored.rows.encoder != checksum:
+            job = self.run(project, up_to_date)
+            job.wait()
+            if job.error or job.cancelled:
+                raise job.error or Conflict
+        if snapshot is None:
+            raise NotFound
+        return snapshot
 
     def edit(self, project: Project, edit: Edit, after: int) -> int:
         """Log an edit, and return its id."""

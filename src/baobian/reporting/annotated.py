@@ -143,7 +143,7 @@ class Annotated:
         opinions: What themes are found from. Filtering leaves it whole.
         priors: The share of each label that the probabilities assume, if it is known.
         vectors: (reviews, width) in float16, for a probe to read; zeros where the encoder read nothing.
-        encoder: The checksum of the encoder that gave them all; blank if several did.
+        encoder: The checksum of the encoder that gave every vector. No other's can be compared with them.
     """
 
     export: Export
@@ -172,17 +172,14 @@ class Annotated:
 
     def followed_by(self, later: Self) -> Self:
         """These reviews, which keep their ids, and then others from the same model. Topics are matched by key."""
-        known = {topic.key for topic in self.topics}
-        topics = (*self.topics, *(topic for topic in later.topics if topic.key not in known))
-        indices = {topic.key: index for index, topic in enumerate(topics)}
-        renumbered = np.array([*(indices[topic.key] for topic in later.topics), NONE])  # `NONE` indexes the last
+        if later.encoder != self.encoder:
+            raise ValueError("two encoders read these reviews, and their vectors can't be compared")
+        later = later.after_topics(self.topics)
         first_id, added = int(self.id.max(initial=-1)) + 1, later.mentions
         added = replace(
             added,
             id=added.id + len(self.opinions),
             review=added.review + len(self),
-            topic=renumbered[added.topic],
-            found=renumbered[added.found],
             issue=_shifted(added.issue, len(self.issues)),
             found_issue=_shifted(added.found_issue, len(self.issues)),
         )
@@ -190,13 +187,21 @@ class Annotated:
         width = max(self.vectors.shape[1], later.vectors.shape[1])  # rows of which none was read have no width
         return replace(
             append_rows(self._widened(width), replace(later._widened(width), id=later.id + first_id)),
-            encoder=self.encoder if self.encoder == later.encoder else "",
             export=Export.concatenate([self.export, later.export]),
-            topics=topics,
+            topics=later.topics,
             issues=self.issues + later.issues,
             mentions=append_rows(self.mentions, added),
             opinions=Opinions.concatenate([self.opinions, opinions]),
         )
+
+    def after_topics(self, earlier: Themes) -> Self:
+        """With `earlier` as its first topics. They replace those of its own that have their keys."""
+        known = {topic.key for topic in earlier}
+        topics = (*earlier, *(topic for topic in self.topics if topic.key not in known))
+        indices = {topic.key: index for index, topic in enumerate(topics)}
+        renumbered = np.array([*(indices[topic.key] for topic in self.topics), NONE])  # `NONE` indexes the last
+        mentions = replace(self.mentions, topic=renumbered[self.mentions.topic], found=renumbered[self.mentions.found])
+        return replace(self, topics=topics, mentions=mentions)
 
     def _widened(self, width: int) -> Self:
         return replace(self, vectors=np.pad(self.vectors, [(0, 0), (0, width - self.vectors.shape[1])]))

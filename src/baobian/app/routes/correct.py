@@ -9,6 +9,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 
 from baobian.app.edits import Correction, SetVerdict
 from baobian.app.pages import render
+from baobian.app.project import Conflict
 from baobian.app.routes.dependencies import Json, Say, TheProject, TheSnapshot, TheWorkspace
 from baobian.app.theme_edits import MoveComplaint, RenameTheme
 from baobian.app.wording import AppWording
@@ -28,6 +29,7 @@ router = APIRouter(prefix="/projects/{project_id}")
 class _Editing(msgspec.Struct):
     edit: Correction
     after: _Id
+    encoder: str | None = None  # that of the rows which the page showed, since another numbers the opinions anew
 
 
 class _Undoing(msgspec.Struct):
@@ -39,6 +41,7 @@ def verdict_of(snapshot: Snapshot, review: int) -> dict[str, object]:
     rows = snapshot.rows
     return {
         "review": review,
+        "encoder": rows.encoder,
         "label": rows.labels.names[rows.label[review]] if rows.scored[review] else None,
         "after": snapshot.last_edits.get(SetVerdict(review, "").subject, 0),
         "complaints": list(_complaints(snapshot, review)) if rows.scored[review] else [],
@@ -71,6 +74,8 @@ def check_theme_name(name: str, others: Iterable[Theme], say: AppWording) -> Non
 @router.post("/edits")
 def edit(workspace: TheWorkspace, project: TheProject, snapshot: TheSnapshot, body: Json, say: Say) -> dict[str, int]:
     editing = msgspec.json.decode(body, type=_Editing)
+    if editing.encoder not in (None, snapshot.rows.encoder):
+        raise Conflict
     if isinstance(renaming := editing.edit, RenameTheme):
         check_theme_name(renaming.name, (it for it in snapshot.rows.topics if it.key != renaming.theme), say)
     return {"id": workspace.edit(project, editing.edit, editing.after)}

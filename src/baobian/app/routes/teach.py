@@ -39,10 +39,9 @@ def queue(
 
 
 @router.post("/learn")
-def learn(workspace: TheWorkspace, project: TheProject, snapshot: TheSnapshot, say: Say) -> dict[str, object]:
+def learn(workspace: TheWorkspace, project: TheProject, say: Say) -> dict[str, object]:
     """`id` is that of the edit, or None if nothing was gained."""
-    if snapshot.rows.encoder != workspace.analyzer(project.model()).reader.checksum:
-        raise BaobianError(say("teach.other_encoder"))
+    snapshot = workspace.comparable(project)
     if (fit := learn_anew(snapshot)) is None:
         raise BaobianError(say("teach.too_few", n=MIN_ANSWERS))
     if not fit.gained:

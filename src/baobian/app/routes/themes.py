@@ -11,7 +11,6 @@ from baobian.app.routes.correct import check_theme_name
 from baobian.app.routes.dependencies import Json, Say, TheProject, TheSnapshot, TheWorkspace
 from baobian.app.theme_edits import MAX_NAME_LENGTH, AddTheme, Name, ThemeEdit
 from baobian.app.workspace import Snapshot
-from baobian.errors import BaobianError
 from baobian.reporting.annotated import Side
 from baobian.themes import Theme, add
 from baobian.themes.theme import new_key
@@ -50,14 +49,10 @@ def themes(request: Request, project: TheProject, snapshot: TheSnapshot) -> Resp
 
 
 @router.post("/themes")
-def add_theme(
-    workspace: TheWorkspace, project: TheProject, snapshot: TheSnapshot, body: Json, say: Say
-) -> dict[str, int]:
-    adding, rows = msgspec.json.decode(body, type=_Adding), snapshot.rows
+def add_theme(workspace: TheWorkspace, project: TheProject, body: Json, say: Say) -> dict[str, int]:
+    adding, rows = msgspec.json.decode(body, type=_Adding), workspace.comparable(project).rows
     check_theme_name(adding.name, rows.topics, say)
     reader = workspace.analyzer(project.model()).reader
-    if rows.encoder != reader.checksum:
-        raise BaobianError(say("themes.other_encoder"))
     (theme,) = add((), adding.name, adding.examples.splitlines(), reader.embed)
     keys, name = tuple(theme.key for theme in rows.topics), theme.name(say.language)
     # The key of an undone theme stays taken, since it can be redone.

@@ -17,14 +17,16 @@ export function reviewControls(verdict, labels, themes, changed) {
       try {
         await request();
       } finally {
+        const { encoder } = verdict;
         verdict = await send("GET", `${home}/verdicts/${verdict.review}`); // after a conflict, the other tab's
+        if (verdict.encoder !== encoder) location.reload(); // the reviews were read anew
         update();
         changed();
       }
     });
   }
 
-  const post = (edit, { after }) => send("POST", `${home}/edits`, { edit, after });
+  const post = (edit, { after }) => send("POST", `${home}/edits`, { edit, after, encoder: verdict.encoder });
 
   /** A note that offers to undo the edit of `current()`, and gives the focus to `heir()` when it goes. */
   function undoing(note, current, heir) {
