@@ -57,8 +57,8 @@ class KeywordReader:
         return Prediction(label, shares[label], shares["positive"] - shares["negative"], shares, flags)
 
     def _read(self, text):
-        if _reason_to_skip(text):
-            return Reading()
+        if reason := _reason_to_skip(text):
+            return Reading(flag=reason)
         findings, sides = [], np.tile(np.float32([0.05, 0.9, 0.05]), (len(text), 1))
         for clause in _CLAUSE.finditer(text):
             if keyword := _KEYWORD.search(text, *clause.span()):

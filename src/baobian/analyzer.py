@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, cast
 
@@ -21,9 +20,11 @@ from baobian.model.runtime import Runtime
 from baobian.opinions.opinion import Opinion
 from baobian.opinions.reader import OpinionReader, Reading
 from baobian.prediction import Prediction, to_prediction
+from baobian.text.aligned import AlignedText
 from baobian.text.intake import as_text, as_texts, in_chunks, screen
 from baobian.text.languages import is_foreign
 from baobian.text.normalise import normalise
+from baobian.text.tokeniser import TokenIds
 
 if TYPE_CHECKING:
     from baobian.aspects import Aspect, AspectSet
@@ -124,8 +125,7 @@ class Analyzer:
 
     def opinions_many(self, texts: Iterable[object]) -> list[list[Opinion]]:
         """The opinions of each text, as `opinions` gives them."""
-        readings = self.reader.read(as_texts(texts, "opinions_many"))
-        return [[finding.opinion for finding in reading.findings] for reading in readings]
+        return [reading.opinions for reading in self.reader.read(as_texts(texts, "opinions_many"))]
 
     def aspects(self, text: object, aspect_set: str | os.PathLike[str] | None = None) -> "list[Aspect]":
         """What one text says of each aspect of a set, in reading order. An aspect can come more than once.
@@ -154,7 +154,7 @@ class Analyzer:
 
     def emotion_many(self, texts: Iterable[object]) -> list[Prediction]:
         """The emotion of each text, as `emotion` gives it."""
-        return list(self.reader.emotions(as_texts(texts, "emotion_many")))
+        return list(map(self.reader.emotion, self.reader.read(as_texts(texts, "emotion_many"))))
 
     @property
     def reader(self) -> OpinionReader:
@@ -172,11 +172,13 @@ class Analyzer:
     def read_many(self, texts: Iterable[str]) -> Iterator[tuple[Prediction, Reading]]:
         """Each text's verdict and reading, for baobian's own use. Where it can, one pass of the encoder gives both."""
         for chunk in in_chunks(texts, _READING_CHARACTERS):
-            readings = list(self.reader.read(chunk))
-            pairs = zip(chunk, readings, strict=True) if self._own_encoder else ()
-            outputs = ((text, each.vector if self._manifest.probe else each.logits) for text, each in pairs)
-            known = {text: output for text, output in outputs if output is not None}
-            yield from zip(map_texts(partial(self._predict, known=known), chunk, self._threads), readings, strict=True)
+            readings = dict(zip(chunk, self.reader.read(chunk), strict=True))
+            # The encoder's tokens serve any network that shares its folder.
+            shared = self._own_encoder or self._files == BUNDLED
+            verdicts = (
+                self._from_readings(readings) if shared else dict(zip(chunk, self.predict_many(chunk), strict=True))
+            )
+            yield from ((verdicts[text], readings[text]) for text in chunk)
 
     def _score(self, normalised: Sequence[str]) -> list[list[float]]:
         probabilities = self._runtime.probabilities(self._tokeniser.encode(normalised), self._threads)
@@ -195,17 +197,32 @@ class Analyzer:
             for channel, weights in graph.attention(self._tokeniser.encode([normalised])[0]).items()
         }
 
-    def _predict(
-        self, texts: list[str], threads: int, known: Mapping[str, ArrayLike] | None = None
+    def _predict(self, texts: list[str], threads: int) -> dict[str, Prediction]:
+        readable, skipped = screen(texts, self._tokeniser.settings, self._manifest.languages)
+        ids = self._tokeniser.encode([aligned.text for aligned in readable.values()])
+        return self._verdicts(readable, skipped, ids, threads)
+
+    def _from_readings(self, readings: Mapping[str, Reading]) -> dict[str, Prediction]:
+        readable = {text: each.normalised for text, each in readings.items() if each.normalised}
+        skipped = {text: each.flag for text, each in readings.items() if each.flag}
+        read = [readings[text] for text in readable]
+        outputs = (each.vector if self._manifest.probe else each.logits for each in read if self._own_encoder)
+        known = {index: output for index, output in enumerate(outputs) if output is not None}
+        return self._verdicts(readable, skipped, [each.ids for each in read], self._threads, known)
+
+    def _verdicts(
+        self,
+        readable: Mapping[str, AlignedText],
+        skipped: Mapping[str, str],
+        ids: Sequence[TokenIds],
+        threads: int,
+        known: Mapping[int, ArrayLike] | None = None,
     ) -> dict[str, Prediction]:
         manifest = self._manifest
-        readable, skipped = screen(texts, self._tokeniser.settings, manifest.languages)
         results = {text: Prediction(flags=(flag,)) for text, flag in skipped.items()}
         if not readable:
             return results
-        ids = self._tokeniser.encode([aligned.text for aligned in readable.values()])
-        logits = {index: known[text] for index, text in enumerate(readable) if text in known} if known else None
-        rows = self._runtime.probabilities(ids, threads, logits).tolist()
+        rows = self._runtime.probabilities(ids, threads, known).tolist()
         for (text, aligned), row in zip(readable.items(), rows, strict=True):
             prediction = to_prediction(row, manifest.labels, manifest.polarities, manifest.uncertain_below)
             # A model that lists no languages may have been trained on this one, so its verdict stands.

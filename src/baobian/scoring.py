@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 
 from baobian.analyzer import Analyzer
-from baobian.aspects import AspectSet, verdicts
+from baobian.aspects import AspectSet, find_aspects, verdicts
 from baobian.errors import BaobianError, Parameter
 from baobian.formatting import listed, pluralize, sanitize
+from baobian.opinions.reader import Reading
 from baobian.prediction import Prediction
 from baobian.progress import Progress
 from baobian.reviews import Review, Reviews
@@ -34,11 +36,11 @@ class Columns:
 
     Attributes:
         types: Each column's name, with `str` or `float`.
-        fill: Takes texts that were scored, and gives each a cell for every column.
+        fill: Takes the texts that were scored, with their readings, and gives each a cell for every column.
     """
 
     types: Mapping[str, type]
-    fill: Callable[[list[str]], Iterable[Sequence[Cell]]]
+    fill: Callable[[Mapping[str, Reading]], Iterable[Sequence[Cell]]]
 
 
 @dataclass(slots=True)
@@ -70,8 +72,9 @@ class ScoreCounts:
 def aspect_columns(aspect_set: AspectSet, analyzer: Analyzer) -> Columns:
     """A column for each aspect, which holds its label where a text mentions it."""
 
-    def fill(texts: list[str]) -> Iterator[list[Cell]]:
-        for judged in map(verdicts, analyzer.aspects_many(texts, aspect_set)):
+    def fill(readings: Mapping[str, Reading]) -> Iterator[list[Cell]]:
+        for text, reading in readings.items():
+            judged = verdicts(find_aspects(text, reading, aspect_set, analyzer.reader))
             yield [judged[key].prediction.label if key in judged else None for key in aspect_set.keys]
 
     return Columns({f"aspect_{key}": str for key in aspect_set.keys}, fill)
@@ -83,16 +86,15 @@ def theme_columns(themes: Themes, analyzer: Analyzer) -> Columns:
     counted = counted_as(themes)
     language = main_language(example for theme in themes for example in theme.examples)  # one name in every row
 
-    def fill(texts: list[str]) -> Iterator[list[Cell]]:
-        readings = enumerate(analyzer.reader.read(texts))
-        findings = [(row, texts[row], each) for row, reading in readings for each in reading.findings]
+    def fill(readings: Mapping[str, Reading]) -> Iterator[list[Cell]]:
+        findings = [(row, text, each) for row, text in enumerate(readings) for each in readings[text].findings]
         opinions = Opinions.of([each for each in findings if each[2].other <= MAX_OTHER])
         found = counted[match(opinions, themes)]
         words: dict[tuple[int, int], dict[str, list[str]]] = defaultdict(dict)
         for row, side, theme, phrase in zip(opinions.review, opinions.side, found, opinions.phrase, strict=True):
             if theme != NONE:
                 words[row, side].setdefault(themes[theme].name(language), []).append(phrase)
-        for row in range(len(texts)):
+        for row in range(len(readings)):
             sides = words[row, -1], words[row, 1]
             yield ["; ".join(parts) or None for said in sides for parts in (said, map(" / ".join, said.values()))]
 
@@ -100,8 +102,8 @@ def theme_columns(themes: Themes, analyzer: Analyzer) -> Columns:
 
 
 def emotion_columns(analyzer: Analyzer) -> Columns:
-    def fill(texts: list[str]) -> Iterator[list[Cell]]:
-        return ([each.label, _rounded(each.confidence)] for each in analyzer.emotion_many(texts))
+    def fill(readings: Mapping[str, Reading]) -> Iterator[list[Cell]]:
+        return ([each.label, _rounded(each.confidence)] for each in map(analyzer.reader.emotion, readings.values()))
 
     return Columns({"emotion": str, "emotion_confidence": float}, fill)
 
@@ -152,9 +154,13 @@ def _score_batch(
     batch: list[Review], analyzer: Analyzer, extra: Sequence[Columns], counts: ScoreCounts
 ) -> Iterator[Extended]:
     texts = list(dict.fromkeys(text for _, text in batch if text is not None))
-    predictions: dict[str | None, Prediction] = dict(zip(texts, analyzer.predict_many(texts), strict=True))
-    predictions[None] = Prediction()
-    scored = [text for text in texts if predictions[text].label is not None]
+    results = analyzer.read_many(texts) if extra else zip(analyzer.predict_many(texts), repeat(Reading()))
+    predictions: dict[str | None, Prediction] = {None: Prediction()}
+    scored = {}
+    for source, (prediction, reading) in zip(texts, results, strict=True):
+        predictions[source] = prediction
+        if prediction.label is not None:
+            scored[source] = reading
     fills: list[dict[str | None, Sequence[Cell]]] = [dict(zip(scored, c.fill(scored), strict=True)) for c in extra]
 
     for row, text in batch:

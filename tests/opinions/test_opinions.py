@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baobian import Analyzer, BaobianError, Opinion
+from baobian.aspects import load_set
+from baobian.model.runtime import Graph
 from baobian.opinions.vectors import directions
+from baobian.server.tasks import Task, answer_all
+from baobian.text import intake
+from baobian.text.subwords import SubwordTokeniser
 from bundling.corpora import read_set
 
 FORMAT_1 = Path(__file__).parents[1] / "model" / "formats" / "1"
@@ -97,12 +103,37 @@ def test_a_result_does_not_depend_on_its_batch(analyzer):
         assert [each.prediction.score for each in together] == pytest.approx(scores, abs=1e-5)
 
 
-@pytest.mark.parametrize("model", ["balanced", "accurate"])
+@pytest.mark.parametrize("model", ["balanced", "accurate", "fast", FORMAT_1])
 def test_one_pass_gives_the_verdict_that_predict_gives(model):
     texts = [row.text for row in read_set(None, "teaching/en", "dev")[::60]] + ["", "Fine, I guess. " + "1 2 " * 150]
     analyzer = Analyzer.load(model)
     for (together, _), alone in zip(analyzer.read_many(texts), analyzer.predict_many(texts), strict=True):
-        assert together.probabilities == pytest.approx(alone.probabilities, abs=1e-5)
+        assert (together.probabilities, together.flags) == (pytest.approx(alone.probabilities, abs=1e-5), alone.flags)
+
+
+@pytest.mark.parametrize("entry", ["predict", "score", "server"])
+def test_a_text_is_normalised_tokenised_and_encoded_once(entry, baobian, tmp_path, monkeypatch):
+    text, calls = "The quality is awful", Counter()
+
+    def counted(function, name):
+        return lambda *arguments: calls.update([name] * (text in str(arguments))) or function(*arguments)
+
+    def run(graph, windows, names, original=Graph._run):
+        calls["encoded"] += len(windows) * (names != ["about"])  # those are the aspects' own terms
+        return original(graph, windows, names)
+
+    monkeypatch.setattr(intake, "normalise", counted(intake.normalise, "normalised"))
+    monkeypatch.setattr(SubwordTokeniser, "_prepared", counted(SubwordTokeniser._prepared, "tokenised"))
+    monkeypatch.setattr(Graph, "_run", run)
+    options = "--model", "accurate", "--aspect-set", "general", "--emotion"
+    if entry == "predict":
+        baobian("predict", *options, "--opinions", text)
+    elif entry == "score":
+        (tmp_path / "in.csv").write_text(f"text\n{text}\n")
+        baobian("score", tmp_path / "in.csv", "-o", tmp_path / "out.csv", *options)
+    else:
+        answer_all(Analyzer.load("accurate"), [Task(text, True, load_set("general"), opinions=True, emotion=True)])
+    assert calls == {"normalised": 1, "tokenised": 1, "encoded": 1}
 
 
 @pytest.mark.parametrize("model", ["fast", FORMAT_1])

@@ -5,8 +5,9 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from itertools import repeat
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -46,20 +47,26 @@ def predict(
 ) -> None:
     """Score texts."""
     from baobian.analyzer import Analyzer
+    from baobian.opinions.reader import Reading
 
     if texts and os.path.isfile(texts[0]):  # noqa: PTH113 - Path.is_file raises on a long text
         log.warning("This scores the name %s. For its rows, use `baobian score FILE -o OUT`.", sanitize(texts[0]))
     analyzer = Analyzer.load(model, parser=parser, threads=threads, device=device)
+    finders: dict[str, Callable[[str, Reading], Any]] = {}
+    if opinions:
+        finders["opinions"] = lambda _, reading: reading.opinions
+    if aspects or aspect_set is not None:
+        from baobian.aspects import find_aspects, load_set
+
+        chosen = None if aspect_set is None else load_set(aspect_set)
+        finders["aspects"] = lambda text, reading: find_aspects(text, reading, chosen, analyzer.reader)
+    if emotion:
+        finders["emotion"] = lambda _, reading: analyzer.reader.emotion(reading)
     for batch in [texts] if texts else _standard_input(encoding):
-        extras: dict[str, Sequence[Any]] = {}
-        if opinions:
-            extras["opinions"] = analyzer.opinions_many(batch)
-        if aspects or aspect_set is not None:
-            extras["aspects"] = analyzer.aspects_many(batch, aspect_set)
-        if emotion:
-            extras["emotion"] = analyzer.emotion_many(batch)
-        for text, prediction, *own in zip(batch, analyzer.predict_many(batch), *extras.values(), strict=True):
-            print((_as_json if as_json else _as_lines)(text, prediction, dict(zip(extras, own, strict=True))))
+        results = analyzer.read_many(batch) if finders else zip(analyzer.predict_many(batch), repeat(Reading()))
+        for text, (prediction, reading) in zip(batch, results, strict=True):
+            extras = {name: find(text, reading) for name, find in finders.items()}
+            print((_as_json if as_json else _as_lines)(text, prediction, extras))
         sys.stdout.flush()
 
 

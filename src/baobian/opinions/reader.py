@@ -18,9 +18,9 @@ from baobian.prediction import Prediction, to_prediction
 from baobian.text.aligned import AlignedText, Offsets
 from baobian.text.intake import screen
 from baobian.text.scripts import HAN
-from baobian.text.tokeniser import Tokeniser
+from baobian.text.tokeniser import TokenIds, Tokeniser
 
-_OUTPUTS = ("logits", "features", "tags", "sides", "links", "about")
+_OUTPUTS = ("logits", "features", "emotion", "tags", "sides", "links", "about")
 _POLARITIES = (-1.0, 0.0, 1.0)
 _UNCERTAIN_EMOTION = 0.5
 _WITHIN_WORD = re.compile(rf"(?<=[^\W{HAN}])(?=[^\W{HAN}]|'\w)|(?<=\w')(?=\w)")
@@ -30,12 +30,13 @@ _EDGE_MARKS = " ,.;:!?。、~"
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What the encoder made of one text. A text that is not scored has an empty one.
+    """What the encoder made of one text. A text that is not scored has only the `flag` that says why.
 
     Attributes:
         tokens: Each token's span in the normalised text, (tokens, 2).
         sides: Each token's logits for what the text thinks of the thing that it names, (tokens, sides).
         logits: The encoder's own verdict, if the text fitted one window.
+        emotion: Its logits for the emotions, likewise.
         vector: What a probe reads, as the mean over the text's windows.
     """
 
@@ -44,10 +45,17 @@ class Reading:
     tokens: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 2), np.int64))
     sides: Vector = field(default_factory=lambda: np.zeros((0, len(SIDES)), np.float32))
     logits: Vector | None = None
+    emotion: Vector | None = None
     vector: Vectors | None = None
+    ids: TokenIds = field(default_factory=lambda: np.zeros((0, 1), np.int32))
+    flag: str = ""
+
+    @property
+    def opinions(self) -> list[Opinion]:
+        return [finding.opinion for finding in self.findings]
 
 
-_WindowReading = tuple[list[TokenOpinion], Vector, Vector, Vectors]  # opinions, sides, logits and vector
+_WindowReading = tuple[list[TokenOpinion], Vector, tuple[Vector, Vector], Vectors]  # opinions, sides, logits, vector
 
 
 class OpinionReader:
@@ -62,8 +70,13 @@ class OpinionReader:
     def read(self, texts: Iterable[str]) -> Iterator[Reading]:
         return map_texts(self._read, texts, self._threads)
 
-    def emotions(self, texts: Iterable[str]) -> Iterator[Prediction]:
-        return map_texts(self._emotions, texts, self._threads)
+    def emotion(self, reading: Reading) -> Prediction:
+        """A long text is read again, in the windows that give a verdict: overlapping ones count some words twice."""
+        if reading.flag:
+            return Prediction(flags=(reading.flag,))
+        if (logits := reading.emotion) is None:
+            (logits,) = self._graph.pooled([reading.ids], ["emotion"], self._threads)["emotion"]
+        return to_prediction(self._probabilities(logits, "emotion"), EMOTIONS, None, _UNCERTAIN_EMOTION)
 
     def embed(self, phrases: Sequence[str]) -> Vector:
         """What each short text is about, comparable with `Finding.about`. A blank one gets zeros."""
@@ -74,24 +87,16 @@ class OpinionReader:
         return np.array(vectors, np.float32).reshape(-1, TOPIC_WIDTH + WORDING_WIDTH) * present
 
     def side(self, logits: Vector) -> Prediction:
-        (probabilities,) = softmax(logits[None].astype(np.float64) / self._graph.network.heads["sides"]).tolist()
-        return to_prediction(probabilities, SIDES, _POLARITIES, self._manifest.uncertain_below)
+        return to_prediction(self._probabilities(logits, "sides"), SIDES, _POLARITIES, self._manifest.uncertain_below)
 
-    def _emotions(self, texts: list[str], threads: int) -> dict[str, Prediction]:
-        readable, skipped = screen(texts, self._tokeniser.settings, self._manifest.languages)
-        results = {text: Prediction(flags=(flag,)) for text, flag in skipped.items()}
-        if readable:
-            ids = self._tokeniser.encode([aligned.text for aligned in readable.values()])
-            logits = self._graph.pooled(ids, ["emotion"], threads)["emotion"] / self._graph.network.heads["emotion"]
-            for text, row in zip(readable, softmax(logits).tolist(), strict=True):
-                results[text] = to_prediction(row, EMOTIONS, None, _UNCERTAIN_EMOTION)
-        return results
+    def _probabilities(self, logits: Vector, head: str) -> list[float]:
+        return list(softmax(logits[None].astype(np.float64) / self._graph.network.heads[head])[0].tolist())
 
     def _read(self, texts: list[str], threads: int) -> dict[str, Reading]:
         readable, skipped = screen(texts, self._tokeniser.settings, self._manifest.languages)
         normalised = [aligned.text for aligned in readable.values()]
-        ids = self._tokeniser.encode(normalised)
-        tokens = [self._tokeniser.spans(text) or [(0, 1)] for text in normalised]
+        ids, tokens = self._tokeniser.encode_with_spans(normalised)
+        tokens = [spans or [(0, 1)] for spans in tokens]
         word_starts = list(map(_word_starts, normalised, tokens))
         clauses = list(map(_clauses, normalised, tokens))
         windows = [
@@ -108,7 +113,12 @@ class OpinionReader:
                 if each.words[0] + start in core
             )
             sides = outputs["sides"][core.start - start : core.stop - start].copy()
-            return list(found), sides, outputs["logits"], join_outputs(outputs, self._graph.network)
+            return (
+                list(found),
+                sides,
+                (outputs["logits"], outputs["emotion"]),
+                join_outputs(outputs, self._graph.network),
+            )
 
         parts = self._graph.map(
             [ids[text][start:end] for text, (start, end, _) in windows], _OUTPUTS, read_window, threads
@@ -116,12 +126,21 @@ class OpinionReader:
         by_text: list[list[_WindowReading]] = [[] for _ in ids]
         for (text, _), part in zip(windows, parts, strict=True):
             by_text[text].append(part)
-        results = dict.fromkeys(skipped, Reading())
-        for (source, aligned), spans, own in zip(readable.items(), tokens, by_text, strict=True):
+        results = {text: Reading(flag=flag) for text, flag in skipped.items()}
+        for (source, aligned), own_ids, spans, own in zip(readable.items(), ids, tokens, by_text, strict=True):
             found, sides, logits, vectors = zip(*own, strict=True)
             findings = self._findings([each for part in found for each in part], aligned, spans)
-            verdict, vector = logits[0] if len(own) == 1 else None, np.mean(vectors, axis=0)
-            results[source] = Reading(findings, aligned, np.array(spans), np.concatenate(sides), verdict, vector)
+            verdict, emotion = logits[0] if len(own) == 1 else (None, None)
+            results[source] = Reading(
+                findings,
+                aligned,
+                np.array(spans),
+                np.concatenate(sides),
+                verdict,
+                emotion,
+                np.mean(vectors, axis=0),
+                own_ids,
+            )
         return results
 
     def _findings(self, found: list[TokenOpinion], aligned: AlignedText, tokens: list[Offsets]) -> tuple[Finding, ...]:

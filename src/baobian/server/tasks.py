@@ -1,17 +1,18 @@
 """One text of a request: what it will cost, and its answer."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from baobian.analyzer import Analyzer
-from baobian.aspects import Aspect, AspectSet
+from baobian.aspects import Aspect, AspectSet, find_aspects
 from baobian.explain.weights import Span
 from baobian.opinions.opinion import Opinion
+from baobian.opinions.reader import Reading
 from baobian.prediction import Prediction
 
 _TEXT_COST = 40  # of starting on a text, however short
 _ENCODER_COST, _EXPLAIN_COST = 4, 30  # as multiples of a plain verdict's
+_UNREAD = Reading()
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +27,14 @@ class Task:
     emotion: bool = False
 
     @property
+    def needs_encoder(self) -> bool:
+        return self.aspects or self.opinions or self.emotion
+
+    @property
     def cost(self) -> int:
         """Roughly, in ASCII characters read. A Chinese character takes about three times as long, and three bytes."""
         size = len(self.text.encode(errors="replace"))
-        passes = self.aspects + self.opinions + self.emotion
-        return (_TEXT_COST + size) * (1 + _ENCODER_COST * passes + _EXPLAIN_COST * self.explain)
+        return (_TEXT_COST + size) * (1 + _ENCODER_COST * self.needs_encoder + _EXPLAIN_COST * self.explain)
 
 
 @dataclass(slots=True)
@@ -43,20 +47,16 @@ class Answer:
 
 
 def answer_all(analyzer: Analyzer, tasks: Sequence[Task]) -> list[Answer]:
-    answers = [Answer(prediction) for prediction in analyzer.predict_many(task.text for task in tasks)]
-    by_set = defaultdict(list)
-    for task, answer in zip(tasks, answers, strict=True):
-        if task.explain:
-            answer.spans = analyzer.explain(task.text).spans
-        if task.aspects:
-            by_set[id(task.aspect_set)].append((task, answer))
-    for pairs in by_set.values():
-        found = analyzer.aspects_many([task.text for task, _ in pairs], pairs[0][0].aspect_set)
-        for (_, answer), aspects in zip(pairs, found, strict=True):
-            answer.aspects = aspects
-    for name in ("opinions", "emotion"):
-        if asked := [index for index, task in enumerate(tasks) if getattr(task, name)]:
-            found = getattr(analyzer, f"{name}_many")([tasks[index].text for index in asked])
-            for index, own in zip(asked, found, strict=True):
-                setattr(answers[index], name, own)
-    return answers
+    read = analyzer.read_many(task.text for task in tasks if task.needs_encoder)
+    plain = ((each, _UNREAD) for each in analyzer.predict_many(task.text for task in tasks if not task.needs_encoder))
+    return [_answer(analyzer, task, *next(read if task.needs_encoder else plain)) for task in tasks]
+
+
+def _answer(analyzer: Analyzer, task: Task, prediction: Prediction, reading: Reading) -> Answer:
+    return Answer(
+        prediction,
+        find_aspects(task.text, reading, task.aspect_set, analyzer.reader) if task.aspects else None,
+        analyzer.explain(task.text).spans if task.explain else None,
+        reading.opinions if task.opinions else None,
+        analyzer.reader.emotion(reading) if task.emotion else None,
+    )

@@ -46,15 +46,15 @@ class SubwordTokeniser(Tokeniser):
         return sorted(ids, key=ids.__getitem__)
 
     def encode(self, normalised: Sequence[str]) -> list[TokenIds]:
-        encodings = self._pieces.encode_batch_fast(
-            [self._prepared(text) for text in normalised], add_special_tokens=False
-        )
-        return [np.array(encoding.ids or [0], np.int32)[:, None] for encoding in encodings]
+        encodings = self._pieces.encode_batch_fast(list(map(self._prepared, normalised)), add_special_tokens=False)
+        return [_column(encoding.ids) for encoding in encodings]
 
     def spans(self, normalised: str) -> list[Offsets]:
-        encoding: Encoding = self._pieces.encode(self._prepared(normalised), add_special_tokens=False)
-        last = len(normalised) - 1
-        return [(min(start, last), max(end, min(start, last) + 1)) for start, end in encoding.offsets]
+        return self.encode_with_spans([normalised])[1][0]
+
+    def encode_with_spans(self, normalised: Sequence[str]) -> tuple[list[TokenIds], list[list[Offsets]]]:
+        encodings = self._pieces.encode_batch(list(map(self._prepared, normalised)), add_special_tokens=False)
+        return [_column(encoding.ids) for encoding in encodings], list(map(_spans, normalised, encodings))
 
     def _prepared(self, text: str) -> str:
         """The text that is cut into pieces. Every character keeps its offset."""
@@ -64,3 +64,12 @@ class SubwordTokeniser(Tokeniser):
         for mark in self._marks:
             text = text.replace(mark, " " + mark[1:])
         return text
+
+
+def _column(ids: list[int]) -> TokenIds:
+    return np.array(ids or [0], np.int32)[:, None]
+
+
+def _spans(text: str, encoding: Encoding) -> list[Offsets]:
+    last = len(text) - 1
+    return [(min(start, last), max(end, min(start, last) + 1)) for start, end in encoding.offsets]

@@ -45,6 +45,9 @@ class Tokeniser(ABC):
     def files(self) -> dict[str, bytes]:
         """What a model folder must hold to make this tokeniser again."""
 
+    def encode_with_spans(self, normalised: Sequence[str]) -> tuple[list[TokenIds], list[list[Offsets]]]:
+        return self.encode(normalised), list(map(self.spans, normalised))
+
     def normalise(self, text: str) -> str:
         return normalise(text, self.settings).text
 
