@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -158,17 +159,29 @@ def test_a_model_whose_pipeline_has_gone_says_how_to_get_it(pipeline, tmp_path):
     assert load_tokeniser(*model, str(moved)).pipeline.folder == str(moved)
 
 
-def test_a_model_tries_the_option_then_the_folder_then_the_name(pipeline, tmp_path, monkeypatch):
-    model = saved(fitted(Parser(str(pipeline))), tmp_path / "model")
+@pytest.fixture
+def installed(pipeline, tmp_path, monkeypatch):
+    """The data folder of a copy of `pipeline`, installed as a package."""
     package, record = tmp_path / "site/en_tiny", tmp_path / "site/en_tiny-1.0.0.dist-info"
-    installed = shutil.copytree(pipeline, package / "en_tiny-1.0.0")
+    folder = shutil.copytree(pipeline, package / "en_tiny-1.0.0")
     (package / "__init__.py").touch()
     record.mkdir()
     (record / "METADATA").write_text("Name: en_tiny\nVersion: 1.0.0\n")
     (record / "entry_points.txt").write_text("[spacy_models]\nen_tiny = en_tiny\n")
     monkeypatch.syspath_prepend(package.parent)
+    yield folder
+    sys.modules.pop("en_tiny", None)
 
-    assert load_tokeniser(*model, str(package)).pipeline.folder == str(installed)
+
+def test_a_model_does_not_say_where_its_pipeline_was_installed(installed, tmp_path):
+    model = saved(fitted(Parser("en_tiny")), tmp_path / "model")
+    assert json.loads((tmp_path / "model/manifest.json").read_bytes())["parser"]["folder"] == "en_tiny"
+    assert load_tokeniser(*model).pipeline.folder == str(installed)
+
+
+def test_a_model_tries_the_option_then_the_folder_then_the_name(pipeline, installed, tmp_path):
+    model = saved(fitted(Parser(str(pipeline))), tmp_path / "model")
+    assert load_tokeniser(*model, str(installed.parent)).pipeline.folder == str(installed)
     assert load_tokeniser(*model).pipeline.folder == str(pipeline)
     shutil.rmtree(pipeline)
     assert load_tokeniser(*model).pipeline.folder == str(installed)

@@ -21,7 +21,8 @@ log = logging.getLogger(__name__)
 class Pipeline(Struct, frozen=True, kw_only=True):
     """What a model remembers of the pipeline that it was trained with. `name` is as in `en_core_web_sm`.
 
-    On disk, `folder` is relative to the model's folder, so that a shared model names no user's home.
+    On disk, `folder` is relative to the model's folder, so that a shared model names no user's home. For an installed
+    pipeline it is just the name, since the way there from another part of the disk would pass through that home.
     """
 
     name: str
@@ -33,6 +34,8 @@ class Pipeline(Struct, frozen=True, kw_only=True):
         return cls(name=f"{nlp.lang}_{nlp.meta['name']}", version=nlp.meta["version"], folder=str(nlp.path))
 
     def relative_to(self, model_folder: Path) -> Self:
+        if (package := _installed_package(self.name)) and Path(self.folder).is_relative_to(package):
+            return replace(self, folder=self.name)
         try:
             return replace(self, folder=Path(os.path.relpath(self.folder, model_folder)).as_posix())
         except ValueError:  # it is on another Windows drive
@@ -52,18 +55,21 @@ class Pipeline(Struct, frozen=True, kw_only=True):
 def find_pipeline(source: str) -> Path | None:
     """The data folder of a pipeline, given as that folder, as its package's folder or as an installed name."""
     require_extra("syntax", "A spaCy pipeline")
-    from spacy.util import get_package_path
-
-    folders = [Path(source).expanduser()]
-    # Finding a package imports it, so a name from a model folder must not reach just any package.
-    if entry_points(group="spacy_models", name=source):
-        folders.append(get_package_path(source))
-    for folder in folders:
+    for folder in filter(None, (Path(source).expanduser(), _installed_package(source))):
         # A package keeps its data one level down, in a folder such as en_core_web_sm-3.8.0.
         for config in (folder / "config.cfg", *folder.glob("*_*-*/config.cfg")):
             if config.is_file():
                 return config.parent.resolve()
     return None
+
+
+def _installed_package(name: str) -> Path | None:
+    # Finding a package imports it, so a name from a model folder must not reach just any package.
+    if not entry_points(group="spacy_models", name=name):
+        return None
+    from spacy.util import get_package_path
+
+    return get_package_path(name).resolve()
 
 
 def open_pipeline(source: str, *, exclude: Iterable[str] = ()) -> "Language":
@@ -92,7 +98,7 @@ def locate(wanted: Pipeline) -> str:
         if find_pipeline(source):
             return source
     raise BaobianError(
-        f"This model needs the spaCy pipeline {wanted}, which is not installed and no longer in {wanted.folder}.\n"
+        f"This model needs the spaCy pipeline {wanted}, which is neither installed nor in {wanted.folder}.\n"
         f"Run `python -m spacy download {wanted.name}`, or give the pipeline's folder with ",
         Parameter("parser"),
         ".",
