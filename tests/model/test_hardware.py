@@ -1,3 +1,5 @@
+import sys
+
 import onnxruntime
 import pytest
 
@@ -35,3 +37,13 @@ def test_a_device_that_is_not_there_is_refused(baobian, monkeypatch):
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
     assert "onnxruntime-gpu" in baobian("predict", "good", "--device", "cuda").err
     assert "cpu, cuda" in baobian("predict", "good", "--device", "tpu").err
+
+
+def test_cuda_names_onnx_where_it_is_missing_and_the_cpu_does_without(baobian, monkeypatch):
+    monkeypatch.setattr(
+        onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider", "CPUExecutionProvider"]
+    )
+    monkeypatch.setitem(sys.modules, "onnx", None)
+    monkeypatch.delitem(sys.modules, "baobian.model.dequantise", raising=False)
+    assert "pip install onnx" in baobian("predict", "good", "--device", "cuda").err
+    assert Analyzer.load("fast").predict("This is wonderful").label == "positive"

@@ -18,7 +18,7 @@ ParserOption = Annotated[
 ThreadsOption = Annotated[
     int | None, Option("--threads", metavar="N", min=1, help="Default: one for each core, within a container's limit.")
 ]
-DeviceOption = Annotated[str, Option("--device", metavar="NAME", help="cpu, or cuda with onnxruntime-gpu.")]
+DeviceOption = Annotated[str, Option("--device", metavar="NAME", help="cpu, or cuda with onnxruntime-gpu and onnx.")]
 TextOption = Annotated[
     list[str] | None,
     Option("--text", metavar="COLUMN", help="The column of texts, by name or number. Repeat it to join several."),

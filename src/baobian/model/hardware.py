@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeAlias, TypeVar
@@ -62,8 +63,11 @@ def check_device(device: str) -> None:
         raise BaobianError(f"Scoring can't run on the device {device!r}.\nName one of: {', '.join(_PROVIDERS)}.")
     if _PROVIDERS[device] not in onnxruntime.get_available_providers():
         raise BaobianError(
-            "This ONNX Runtime was built without CUDA.\nRun: pip uninstall onnxruntime && pip install onnxruntime-gpu"
+            "This ONNX Runtime was built without CUDA.\n"
+            "Run: pip uninstall onnxruntime && pip install onnxruntime-gpu onnx"
         )
+    if device == "cuda" and find_spec("onnx") is None:
+        raise BaobianError("Scoring on CUDA needs onnx, to turn int8 graphs into float ones.\nRun: pip install onnx")
 
 
 def open_session(graph: Path | bytes, device: str = "cpu", external_data: Mapping[str, bytes] | None = None) -> Session:
@@ -76,6 +80,10 @@ def open_session(graph: Path | bytes, device: str = "cpu", external_data: Mappin
             for name, content in {**used, ".graph.onnx": graph}.items():
                 Path(folder, name).write_bytes(content)
             return open_session(Path(folder, ".graph.onnx"), device)
+    if device == "cuda":
+        from baobian.model.dequantise import dequantise  # the base install has no onnx
+
+        graph = dequantise(graph)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # whole batches share out the cores better than single operators do
     options.enable_cpu_mem_arena = False  # threads would queue for its lock

@@ -107,8 +107,10 @@ class Graph:
         return list(self.session.run(names, {"tokens": tokens, "mask": mask}))
 
     def _batches(self, windows: Sequence[TokenIds]) -> list[list[int]]:
-        budget = _BATCH_TOKENS[self._device] if self.network.batched else 0
-        return list(batch_by_length([len(window) for window in windows], budget, _MAX_PADDING * self.network.padded))
+        dequantised = self._device == "cuda"  # only rounding to integers makes a text depend on its batch
+        budget = _BATCH_TOKENS[self._device] if self.network.batched or dequantised else 0
+        padding = _MAX_PADDING if self.network.padded or dequantised else 0
+        return list(batch_by_length([len(window) for window in windows], budget, padding))
 
 
 class Runtime:

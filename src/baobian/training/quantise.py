@@ -1,6 +1,7 @@
 """Store a graph's matrices in int8, one scale a row, under names that further training can read back.
 
 ONNX Runtime's own quantiser renames and transposes weights, and gives a whole embedding table one scale.
+An integer operator that is added here needs a rule in `model/dequantise.py`, for CUDA.
 """
 
 from collections import defaultdict
