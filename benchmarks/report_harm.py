@@ -13,7 +13,6 @@ import numpy as np
 
 from baobian import Analyzer
 from baobian.reporting.aggregate.harm import MIN_HARM
-from baobian.themes.space import MAX_OTHER
 from benchmarks.inputs import show
 from bundling.corpora import read_set
 
@@ -22,7 +21,7 @@ def harm_probabilities(analyzer: Analyzer, texts: list[str]) -> list[float]:
     """Each text's highest, of the opinions that the report would list."""
     return [
         max(
-            (it.harm for it in reading.findings if it.other <= MAX_OTHER and it.opinion.prediction.label != "positive"),
+            (it.harm for it in reading.findings if not it.is_about_other and it.opinion.prediction.label != "positive"),
             default=0.0,
         )
         for _, reading in analyzer.read_many(texts)

@@ -18,7 +18,7 @@ from baobian.tables.table import Extended, Kind, Row, Table
 from baobian.text.scripts import main_language
 from baobian.themes import Opinions, Themes
 from baobian.themes.matching import match, with_vectors
-from baobian.themes.space import MAX_OTHER, NONE
+from baobian.themes.space import NONE
 from baobian.themes.theme import counted_as
 
 VERDICT_COLUMNS = ("sentiment", "sentiment_confidence", "sentiment_score", "sentiment_flags")
@@ -88,7 +88,7 @@ def theme_columns(themes: Themes, analyzer: Analyzer) -> Columns:
 
     def fill(readings: Mapping[str, Reading]) -> Iterator[list[Cell]]:
         findings = [(row, text, each) for row, text in enumerate(readings) for each in readings[text].findings]
-        opinions = Opinions.of([each for each in findings if each[2].other <= MAX_OTHER])
+        opinions = Opinions.of([each for each in findings if not each[2].is_about_other])
         found = counted[match(opinions, themes)]
         words: dict[tuple[int, int], dict[str, list[str]]] = defaultdict(dict)
         for row, side, theme, phrase in zip(opinions.review, opinions.side, found, opinions.phrase, strict=True):

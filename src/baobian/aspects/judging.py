@@ -11,18 +11,15 @@ from baobian.aspects.lexicon import Mention, Role, lowered
 from baobian.aspects.sets import AspectSet
 from baobian.opinions.decoding import Vector
 from baobian.opinions.opinion import Finding, Opinion
-from baobian.opinions.reader import OpinionReader, Reading
+from baobian.opinions.reader import CLAUSE_END, OpinionReader, Reading
 from baobian.opinions.vectors import directions
 from baobian.prediction import Prediction
 from baobian.text.aligned import Offsets
 
-_CLAUSE_END = re.compile(r"[，。！？；,!?;\n【]|\.(?!\d)")
-_NON_ANSWER = re.compile(
-    r"\w{0,4}[】\]:：]\s*(?:无|暂无|没有|n/?a|none)(?![\w/])", re.IGNORECASE
-)  # after a form's heading
-_AND = re.compile(
-    r"[和与及跟、&]|\b(?:and|but)\b", re.IGNORECASE
-)  # between two things, neither of which names the other
+# A form's heading is a listed term, and the encoder gives every term a side, even one that was left unanswered.
+_NON_ANSWER = re.compile(r"\w{0,4}[】\]:：]\s*(?:无|暂无|没有|n/?a|none)(?![\w/])", re.IGNORECASE)
+# Between two things, neither of which names the other: 服务和环境, unlike 快递员态度.
+_AND = re.compile(r"[和与及跟、&]|\b(?:and|but)\b", re.IGNORECASE)
 _MAX_REACH = 80  # characters of a clause on either side of a term
 _MIN_SIMILARITY, _PER_LOG_EXAMPLE = 0.5, 0.037  # among more examples, one is near by chance more often
 _EXAMPLE_TERMS = 5  # of each role, for an aspect's vectors
@@ -108,7 +105,7 @@ def _is_outranked(broad: Mention, mentions: Sequence[Mention], text: str) -> boo
 
 
 def _nearest(finding: Finding, aspect_set: AspectSet, reader: OpinionReader) -> str | None:
-    if finding.subject < 0.5 or finding.other > 0.5:
+    if finding.is_venting or finding.is_about_other:
         return None
     keys, examples = _examples(aspect_set, reader)
     similarities = examples @ directions(finding.about)
@@ -148,8 +145,8 @@ def _term(opinion: Opinion) -> Offsets | None:
 
 def _clause(text: str, term: Offsets) -> Offsets:
     left, right = max(0, term[0] - _MAX_REACH), min(len(text), term[1] + _MAX_REACH)
-    start = max((match.end() for match in _CLAUSE_END.finditer(text, left, term[0])), default=left)
-    end = match.start() if (match := _CLAUSE_END.search(text, term[1], right)) else right
+    start = max((match.end() for match in CLAUSE_END.finditer(text, left, term[0])), default=left)
+    end = match.start() if (match := CLAUSE_END.search(text, term[1], right)) else right
     return min(term[0], end - len(text[start:end].lstrip())), max(term[1], start + len(text[start:end].rstrip()))
 
 

@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from baobian.prediction import Prediction
 
+MIN_SUBJECT = 0.5  # an opinion with less is venting
+_MAX_OTHER = 0.5
+
 
 @dataclass(frozen=True, slots=True)
 class Opinion:
@@ -43,3 +46,12 @@ class Finding:
     other: float
     harm: float
     about: NDArray[np.float16] = field(compare=False)
+
+    @property
+    def is_venting(self) -> bool:
+        return self.subject < MIN_SUBJECT
+
+    @property
+    def is_about_other(self) -> bool:
+        """As when it judges a rival, or a former product."""
+        return self.other > _MAX_OTHER

@@ -20,11 +20,12 @@ from baobian.text.intake import screen
 from baobian.text.scripts import HAN
 from baobian.text.tokeniser import TokenIds, Tokeniser
 
+CLAUSE_END = re.compile(r"(?:[，。！？；,!?;\n【]|\.(?!\d))+")  # in a text as typed, or normalised
+
 _OUTPUTS = ("logits", "features", "emotion", "tags", "sides", "links", "about")
 _POLARITIES = (-1.0, 0.0, 1.0)
 _UNCERTAIN_EMOTION = 0.5
 _WITHIN_WORD = re.compile(rf"(?<=[^\W{HAN}])(?=[^\W{HAN}]|'\w)|(?<=\w')(?=\w)")
-_CLAUSE_END = re.compile(r"[,.!?;。]+")
 _EDGE_MARKS = " ,.;:!?。、~"
 
 
@@ -171,7 +172,7 @@ def _word_starts(text: str, tokens: list[Offsets]) -> NDArray[np.bool_]:
 
 
 def _clauses(text: str, tokens: list[Offsets]) -> NDArray[np.int64]:
-    return np.searchsorted([mark.end() for mark in _CLAUSE_END.finditer(text)], [end for _, end in tokens])
+    return np.searchsorted([mark.end() for mark in CLAUSE_END.finditer(text)], [end for _, end in tokens])
 
 
 def _shifted(span: Offsets, offset: int) -> Offsets:

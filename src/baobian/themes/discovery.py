@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from baobian.opinions.opinion import MIN_SUBJECT
 from baobian.text.scripts import is_chinese
 from baobian.themes.cluster import average_linkage, means, nearest, representatives
 from baobian.themes.lending import lenders
@@ -14,7 +15,6 @@ from baobian.themes.opinions import Indices, Mask, Opinions
 from baobian.themes.space import (
     CENTRING,
     MIN_PRAISE,
-    MIN_SUBJECT,
     MIN_THEME_SUBJECT,
     NEAR_THEME,
     NONE,

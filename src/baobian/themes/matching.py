@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from baobian.opinions.opinion import MIN_SUBJECT
 from baobian.themes.cluster import means, nearest
 from baobian.themes.opinions import Indices, Mask, Opinions
-from baobian.themes.space import LIKE_EXAMPLE, MIN_SUBJECT, NONE, Embed, unit
+from baobian.themes.space import LIKE_EXAMPLE, NONE, Embed, unit
 from baobian.themes.terms import term_key
 from baobian.themes.theme import Theme, Themes, embedded
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from baobian.formatting import sanitize
+from baobian.opinions.opinion import MIN_SUBJECT
 from baobian.text.scripts import is_chinese
 from baobian.themes.opinions import Indices, Opinions
-from baobian.themes.space import MIN_CERTAINTY, MIN_SUBJECT, MIN_VENTING, Vectors
+from baobian.themes.space import MIN_CERTAINTY, MIN_VENTING, Vectors
 from baobian.themes.terms import FUNCTION_WORD, bare, content_words, term_key
 
 _MAX_MEMBERS = 200  # of a theme, that are read for its name

@@ -13,11 +13,9 @@ Vectors: TypeAlias = NDArray[np.float32]
 Embed: TypeAlias = Callable[[Sequence[str]], Vectors]  # as `OpinionReader.embed`
 
 NONE = -1  # in an array of indices
-MAX_OTHER = 0.5  # an opinion with more is about a rival or a former product
 MIN_CERTAINTY = 0.7  # of being an opinion, and on its side; one with less counts only where its review agrees with it
 MIN_PRAISE = 0.5  # praise with less certainty joins no theme, as it may be a complaint in a glowing review
-MIN_SUBJECT = 0.5  # an opinion with less is venting
-MIN_THEME_SUBJECT = 0.75  # and so is a cluster with less on average
+MIN_THEME_SUBJECT = 0.75  # a cluster with less on average is venting
 MIN_VENTING = 0.35  # a word with this share of its uses in venting is a mood, or the product's own name
 
 SAME_THEME = 0.5  # the mean cosine between two clusters, for them to be one theme

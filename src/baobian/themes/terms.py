@@ -8,10 +8,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from baobian.opinions.opinion import MIN_SUBJECT
 from baobian.text.normalise import fold
 from baobian.text.segment import Segmenter
 from baobian.themes.opinions import POINTER, Opinions
-from baobian.themes.space import MIN_SUBJECT, MIN_VENTING
+from baobian.themes.space import MIN_VENTING
 
 FUNCTION_WORD = re.compile(
     "an|the|and|or|but|if|so|as|at|by|for|from|in|into|of|off|on|out|to|up|with|about|after|than|then|when|while|what"

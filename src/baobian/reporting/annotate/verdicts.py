@@ -19,7 +19,7 @@ from baobian.tables.labels import LabelSet
 from baobian.text.intake import in_chunks
 from baobian.text.scripts import is_chinese
 from baobian.themes import Opinions
-from baobian.themes.space import MAX_OTHER, MIN_CERTAINTY
+from baobian.themes.space import MIN_CERTAINTY
 
 # Progress is told, and a cancel is heard, between batches. So a batch of long reviews has fewer of them.
 _BATCH_ROWS = 512
@@ -52,7 +52,7 @@ def read_reviews(export: Export, analyzer: Analyzer, aspects: AspectSet | None, 
             probabilities[review] = [prediction.probabilities.get(label, 0) for label in analyzer.labels]
             masked = mask_contacts(texts[review - first])  # names are made of these words, and get forwarded
             for judged in user.judge(review, reading):
-                if judged.corrected or judged.finding.other <= MAX_OTHER:
+                if judged.corrected or not judged.finding.is_about_other:
                     theme = NONE if judged.key is None else indices.setdefault(judged.key, len(indices))
                     found.append((review, masked, judged.finding))
                     batch.append(_record(judged, theme))
