@@ -2,11 +2,14 @@
 
 import html
 from itertools import pairwise
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from baobian.model.folder import load_model, load_tokeniser
+from baobian.text import normalise
 from baobian.text.intake import MAX_CHARACTERS, reason_to_skip
 from baobian.text.languages import is_foreign
 from baobian.text.settings import TextSettings
@@ -41,6 +44,15 @@ TRAPS = [
 any_character = st.characters(exclude_categories=[])  # surrogates too
 any_text = st.lists(st.sampled_from(WORDS + TRAPS) | any_character, max_size=25).map("".join)
 plain_text = st.lists(st.sampled_from(WORDS), max_size=15).map("".join)
+ascii_text = st.lists(st.sampled_from([*filter(str.isascii, WORDS + TRAPS)]) | st.characters(max_codepoint=127)).map(
+    "".join
+)
+echo = st.builds(
+    lambda text, joint, times: joint.join([text] * times),
+    any_text,
+    st.sampled_from(["", " ", ",", ", ", ". ", "。"]),
+    st.integers(2, 4),
+)
 
 RESPELLINGS = {
     "traditional": lambda text: text.translate(str.maketrans("质难这个泪", "質難這個淚")),
@@ -108,6 +120,32 @@ def test_a_texts_ids_do_not_depend_on_its_batch(subwords, texts):
     normalised = [subwords.normalise(text) for text in texts]
     together = [ids.tolist() for ids in subwords.encode(normalised)]
     assert together == [subwords.encode([text])[0].tolist() for text in normalised]
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    return load_tokeniser(*load_model("fast"))
+
+
+@seeded
+@given(texts=st.lists(ascii_text | any_text, max_size=3))
+def test_ids_are_the_same_with_and_without_offsets(bundled, subwords, texts):
+    for tokeniser in (bundled, subwords):
+        normalised = [tokeniser.normalise(text) for text in texts]
+        quick, (aligned, _) = tokeniser.encode(normalised), tokeniser.encode_with_spans(normalised)
+        assert [ids.tolist() for ids in quick] == [ids.tolist() for ids in aligned]
+
+
+@seeded
+@given(text=any_text | echo)
+def test_a_step_is_skipped_only_where_it_would_change_nothing(text):
+    def normalised():
+        aligned = normalise.normalise(text, TextSettings())
+        return aligned.text, aligned.to_source((index, index + 1) for index in range(len(aligned.text)))
+
+    quick = normalised()
+    with patch.multiple(normalise, is_plain=lambda _: False, _may_repeat=lambda _: True, _may_echo=lambda _: True):
+        assert normalised() == quick
 
 
 @pytest.mark.parametrize(

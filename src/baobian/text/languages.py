@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from baobian.text.scripts import HAN, LATIN, LATIN_WORD, is_chinese
+from baobian.text.scripts import HAN, LATIN, LATIN_WORD, is_chinese, is_plain
 
 DEFAULT_LANGUAGES = ("en", "zh")
 
@@ -46,7 +46,7 @@ def training_languages(texts: Sequence[str]) -> set[str]:
 
 
 def _may_be_foreign(text: str) -> bool:
-    if not text.isascii() and (runs := _OTHER_SCRIPT.findall(text)):
+    if not is_plain(text) and (runs := _OTHER_SCRIPT.findall(text)):
         letters = "".join(runs)
         # Kaomoji repeat a few letters, and words do not.
         if len(set(letters)) > 2 and len(letters) >= _MIN_OTHER_SCRIPT * len(_LETTER.findall(text)):
@@ -60,9 +60,9 @@ def _identify(text: str) -> Counter[str]:
     """Each language's probability, by its ISO 639 code."""
     with _loading:
         identifier = _identifier()
-    probabilities: Counter[str] = Counter()
-    for language, probability in identifier.rank(text):
-        probabilities[_VARIETIES.get(language, language)] += probability
+    probabilities = Counter(dict(identifier.rank(text)))
+    for variety, language in _VARIETIES.items():
+        probabilities[language] += probabilities.pop(variety, 0)
     return probabilities
 
 

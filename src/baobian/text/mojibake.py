@@ -8,6 +8,7 @@ REPAIRABLE = re.compile(f"[\xc2-\xf4][{_CONTINUATION}][\xc2-\xf4{_CONTINUATION}]
 
 # Replacement characters, the same read again as GBK, and a two-byte encoding read as Latin-1.
 _UNREADABLE = re.compile(r"[\ufffd\ud800-\udfff]+|锟斤拷|[\xa1-\xff]{4,}")
+_SUSPECT = re.compile(r"[\ufffd\ud800-\udfff锟\xa1-\xff]")  # one class is found far sooner than a choice of three
 _MIN_LATIN1_VARIETY = 4  # "¡¡¡¡" and "····" are typed on purpose
 # UTF-8 read as GBK loses bytes. Encoded back, it shows UTF-8's three-byte sequences.
 _UTF8_CHINESE = re.compile(rb"(?:[\xe3-\xe9\xef][\x80-\xbf]{2}){4}")
@@ -27,7 +28,7 @@ def is_garbled(text: str) -> bool:
         return False
     if _UTF8_CHINESE.match(text[:_OPENING_CHARACTERS].encode("gb18030", "ignore")):
         return True
-    if not _UNREADABLE.search(text):
+    if not (_SUSPECT.search(text) and _UNREADABLE.search(text)):
         return False
     repaired = REPAIRABLE.sub(lambda match: repair(match[0]), text)
     runs = _UNREADABLE.findall(repaired)

@@ -12,7 +12,7 @@ from opencc import OpenCC
 from baobian.text.aligned import AlignedText
 from baobian.text.masking import mask_others
 from baobian.text.mojibake import REPAIRABLE, repair
-from baobian.text.scripts import PICTURES
+from baobian.text.scripts import PICTURES, is_plain
 from baobian.text.settings import TextSettings
 
 _MARKUP = re.compile(r"[&<\\_]")  # one quick look spares most texts three slow ones
@@ -22,7 +22,7 @@ _EMPHASIS = re.compile(rf"</?(?:b|i|u|em|strong|font){_TAG_END}", re.IGNORECASE)
 # Line breaks as scrapers and Excel leave them. A lower-case letter after "\n" suggests a path: C:\new.
 _BREAK = re.compile(rf"(?i:</?(?:br|p|div|span|li|ul|a){_TAG_END})|(?:\\r)?\\n(?![a-z])|_x000D_")
 
-_SAME_LENGTH = str.maketrans(
+_SAME_LENGTH = (
     {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
     | {chr(code): "\ufffd" for code in range(0xD800, 0xE000)}  # lone surrogates
     | {chr(code): " " for code in [*range(0x20), *range(0x7F, 0xA0)]}
@@ -30,6 +30,7 @@ _SAME_LENGTH = str.maketrans(
     | dict.fromkeys("‘’‛ʼ´", "'")
     | dict.fromkeys("“”„", '"')
 )
+_RESPELLED = re.compile(f"[{re.escape(''.join(_SAME_LENGTH))}]")
 # Soft hyphens, zero-width and direction marks, fillers, variation selectors, stray byte-order marks,
 # and a joiner that has no emoji to join.
 _INVISIBLE = re.compile(
@@ -38,7 +39,8 @@ _INVISIBLE = re.compile(
 )
 _COMPATIBLE = re.compile(r".[\u0300-\u036f\u3099\u309a\uff9e\uff9f]{1,8}|[^\x00-\x7f\u4e00-\u9fff]")
 
-_SENTENCE = re.compile(r"(?:[^。!?.\n]|\.(?![\s.]|$))+[。!?.\n]*")
+_SENTENCE = re.compile(r"(?:[^。!?.\n]++|\.(?![\s.]|$))+[。!?.\n]*")
+_SENTENCE_EDGES = "。!?. \n"
 _MAX_ANSWER_LENGTH = 4
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _OUTER_SPACE = re.compile(r"^ | $")
@@ -53,21 +55,22 @@ def normalise(text: str, settings: TextSettings) -> AlignedText:
         aligned.replace(ENTITY, _unescape)
         aligned.replace(_EMPHASIS, "")
         aligned.replace(_BREAK, "\n")
-    aligned.text = aligned.text.translate(_SAME_LENGTH)
-    if not aligned.text.isascii():
+    aligned.text = _RESPELLED.sub(lambda match: _SAME_LENGTH[match[0]], aligned.text)  # quicker than `translate`
+    if not is_plain(aligned.text):
         aligned.replace(_INVISIBLE, "")
         if not unicodedata.is_normalized("NFKC", aligned.text):
             aligned.replace(_COMPATIBLE, partial(unicodedata.normalize, "NFKC"))
-        if settings.simplify:
-            aligned.text = _simplifier()(aligned.text)
+    if settings.simplify and not aligned.text.isascii():
+        aligned.text = _simplifier()(aligned.text)
     if settings.mask_others:
         mask_others(aligned)
-    if settings.drop_repeats:
+    if settings.drop_repeats and _may_repeat(aligned.text):
         _drop_repeated_sentences(aligned)
-    if " ".join(aligned.text.split()) != aligned.text:
+    if "  " in aligned.text or not aligned.text.isprintable():  # no white space is printable, but for the space
         aligned.replace(_SPACES, " ")
+    if aligned.text != aligned.text.strip():
         aligned.replace(_OUTER_SPACE, "")
-    if settings.drop_repeats:
+    if settings.drop_repeats and _may_echo(aligned.text):
         _drop_echo(aligned)
     return aligned
 
@@ -91,13 +94,18 @@ def _simplifier() -> Callable[[str], str]:
     return convert
 
 
+def _may_repeat(text: str) -> bool:
+    sentences = _SENTENCE.findall(text)
+    return len(sentences) > 1 and len({sentence.strip(_SENTENCE_EDGES) for sentence in sentences}) < len(sentences)
+
+
 def _drop_repeated_sentences(aligned: AlignedText) -> None:
     seen: dict[str, None] = {}  # in order
     question = ""  # the sentence just before, if it is a new question or heading
 
     def first_time_only(sentence: str) -> str:
         nonlocal question
-        words = sentence.strip("。!?. \n")
+        words = sentence.strip(_SENTENCE_EDGES)
         is_initial = len(words) < 2 and words.isascii()  # or a list's mark
         is_new = words not in seen
         seen[words] = None
@@ -107,6 +115,11 @@ def _drop_repeated_sentences(aligned: AlignedText) -> None:
         return sentence if is_new or is_initial or is_answer else ""
 
     aligned.replace(_SENTENCE, first_time_only)
+
+
+def _may_echo(text: str) -> bool:
+    """An echo's first half comes again, less any share of a separator."""
+    return text[: len(text) // 2 - 1] in text[1:]
 
 
 def _drop_echo(aligned: AlignedText) -> None:

@@ -12,22 +12,24 @@ _OWN_LIST_VARIABLE = "BAOBIAN_PLACEHOLDERS"
 _PUNCTUATION = re.compile(r"[\W_]+")
 _NUMBER = re.compile(r"\d+")
 _BRACKETED = re.compile(r"\s*[\[(<【（].+[\])>】）]\s*")
+_TWO_LETTERS = re.compile(r"[A-Za-z] ?[A-Za-z](?=[ -~])")  # with no accent to follow
 _MAX_LENGTH = 200
 
 
 def is_placeholder(text: str) -> bool:
     """Whether the whole text is on our list, or on the one that BAOBIAN_PLACEHOLDERS names."""
     own_list = os.environ.get(_OWN_LIST_VARIABLE)
-    if len(text) > _MAX_LENGTH or not _may_open(text[:1], own_list):
+    opening = match[0] if (match := _TWO_LETTERS.match(text)) else text[:1]
+    if len(text) > _MAX_LENGTH or not _may_open(opening, own_list):
         return False
     key, listed = _key(text), _listed(own_list)
     return key in listed or (bool(_BRACKETED.fullmatch(text)) and f"[{key}]" in listed)
 
 
 @lru_cache(maxsize=8192)
-def _may_open(character: str, own_list: str | None) -> bool:
-    """Most texts are ruled out by their first character, and need not be folded."""
-    initial = _key(character)
+def _may_open(opening: str, own_list: str | None) -> bool:
+    """Most texts are ruled out by their first character or two, and need not be folded."""
+    initial = _key(opening)
     return any(key.startswith(initial) for key in _listed(own_list))
 
 

@@ -10,6 +10,12 @@ PICTURES = r"\u2190-\u2bff\U0001f000-\U0001faff"
 
 LATIN_WORD = re.compile(rf"[{LATIN}]+")
 _CHINESE_WORD = re.compile(rf"[{HAN}]{{1,2}}")  # near enough, and needs no dictionary
+_NOT_PLAIN = re.compile(r"[^ -~、。\u4e00-\u9fff]")
+
+
+def is_plain(text: str) -> bool:
+    """Whether it holds only printable ASCII, common Chinese characters and their stops, which spares it slow steps."""
+    return not _NOT_PLAIN.search(text)
 
 
 def is_chinese(text: str) -> bool:

@@ -2,16 +2,21 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import chain
 from typing import Self
 
 import numpy as np
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding, Tokenizer, normalizers
 
 from baobian.text.aligned import Offsets
 from baobian.text.settings import TextSettings
 from baobian.text.tokeniser import TokenIds, Tokeniser
 
 FILE = "tokenizer.json"
+
+_WORD_START = "▁"
+_ASCII_SAMPLE = f" a  {''.join(map(chr, range(0x21, 0x7F)))} "
 
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # or it would take every core, whatever `threads` says
 
@@ -26,6 +31,7 @@ class SubwordTokeniser(Tokeniser):
         self._pieces.no_truncation()
         added = self._pieces.get_added_tokens_decoder().values()
         self._marks = [token.content for token in added if token.special]
+        self._by_word = len(self._marks) == len(added) and _only_splits_at_spaces(self._pieces)
 
     @classmethod
     def load(cls, read: Callable[[str], bytes], settings: TextSettings) -> Self:
@@ -46,8 +52,22 @@ class SubwordTokeniser(Tokeniser):
         return sorted(ids, key=ids.__getitem__)
 
     def encode(self, normalised: Sequence[str]) -> list[TokenIds]:
-        encodings = self._pieces.encode_batch_fast(list(map(self._prepared, normalised)), add_special_tokens=False)
-        return [_column(encoding.ids) for encoding in encodings]
+        """The library tracks offsets even when none are wanted, so English words go straight to its model, once each.
+
+        Other text has few repeated words, and gains more from the library's letting other threads run.
+        """
+        texts, tokenize = list(map(self._prepared, normalised)), self._pieces.model.tokenize
+        whole = [text for text in texts if not (self._by_word and text.isascii())]
+        encodings = dict(zip(whole, self._pieces.encode_batch_fast(whole, add_special_tokens=False), strict=True))
+
+        @cache
+        def of_word(word: str) -> list[int]:
+            return [piece.id for piece in tokenize(_WORD_START + word)]
+
+        return [
+            _column(encodings[text].ids if text in encodings else [*chain.from_iterable(map(of_word, text.split()))])
+            for text in texts
+        ]
 
     def spans(self, normalised: str) -> list[Offsets]:
         return self.encode_with_spans([normalised])[1][0]
@@ -64,6 +84,15 @@ class SubwordTokeniser(Tokeniser):
         for mark in self._marks:
             text = text.replace(mark, " " + mark[1:])
         return text
+
+
+def _only_splits_at_spaces(pieces: Tokenizer) -> bool:
+    """Whether that, and marking each word's start, is all that it does to ASCII text, as SentencePiece does."""
+    if not pieces.pre_tokenizer or not isinstance(pieces.normalizer, normalizers.Precompiled | None):
+        return False
+    text = pieces.normalizer.normalize_str(_ASCII_SAMPLE) if pieces.normalizer else _ASCII_SAMPLE
+    words = [word for word, _ in pieces.pre_tokenizer.pre_tokenize_str(text)]
+    return words == [_WORD_START + word for word in _ASCII_SAMPLE.split()]
 
 
 def _column(ids: list[int]) -> TokenIds:
