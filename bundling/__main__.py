@@ -1,12 +1,14 @@
 import argparse
 import logging
+import subprocess
 from pathlib import Path
 
+import torch
+
 from baobian.model.folder import BUNDLED
-from baobian.training.devices import choose_device
-from bundling.assemble import assemble
-from bundling.distil import distil, train_teacher
-from bundling.mix import ENCODER, STEPS, TEACHER
+from bundling.assemble import assemble, export_accurate
+from bundling.distil import train_fast
+from bundling.mix import ENCODER, START
 from bundling.prepare import prepare
 from bundling.rounds import train_rounds
 
@@ -17,21 +19,29 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--work", type=Path, default=Path("runs/bundling"), help="where finished stages are kept")
     parser.add_argument("--output", type=Path, default=BUNDLED, help="the model folder to write")
     parser.add_argument("--encoder", default=ENCODER, help="the published encoder behind `accurate`")
-    parser.add_argument("--start", type=Path, default=BUNDLED, help="the model folder that training goes on from")
-    parser.add_argument("--teacher", nargs="?", const=TEACHER, help="distil both networks from this encoder instead")
-    parser.add_argument("--steps", type=int, default=STEPS, help="of distillation")
-    parser.add_argument("--device", help="for distillation; default: a GPU if there is one")
+    origin = parser.add_mutually_exclusive_group()
+    origin.add_argument("--start", type=Path, help=f"the model folder to go on from; default: that of commit {START}")
+    origin.add_argument("--afresh", action="store_true", help="start from the published encoder, with a new vocabulary")
     options = parser.parse_args(arguments)
-    work, device = options.work, choose_device(options.device)
+    work = options.work
+    start = None if options.afresh else options.start or _committed(work / "start")
 
+    torch.set_num_threads(1)  # the training loop forks, and a thread pool would not survive that
     if not (work / "train.npz").exists():
-        teacher = {"large.pt": options.teacher} if options.teacher else {}
-        prepare(options.data, work, {"small.pt": options.encoder} | teacher)
-    if options.teacher and not (work / "teacher.pt").exists():
-        train_teacher(work, device)
+        prepare(options.data, work, options.encoder, start)
     if not (work / "accurate.pt").exists():
-        distil(work, device, options.steps) if options.teacher else train_rounds(work, options.start)
-    assemble(options.data, work, options.output, start=options.start, teacher=options.teacher)
+        train_rounds(work, start)
+    accurate = export_accurate(work)
+    if not (work / "fast.pt").exists():
+        train_fast(work, accurate.graph)
+    assemble(options.data, work, options.output, accurate)
+
+
+def _committed(folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in ("accurate.onnx", "tokenizer.json"):
+        (folder / name).write_bytes(subprocess.check_output(["git", "show", f"{START}:src/baobian/bundled/{name}"]))
+    return folder
 
 
 if __name__ == "__main__":

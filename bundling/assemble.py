@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,7 +12,8 @@ from msgspec.structs import replace
 from torch import Tensor, nn
 
 from baobian.model.folder import write_folder
-from baobian.model.manifest import Manifest, Network, Provenance, read_manifest
+from baobian.model.manifest import Manifest, Network, Provenance
+from baobian.model.runtime import Graph
 from baobian.nn.classifier import Architecture, TextNetwork
 from baobian.nn.pretrained import Pretrained
 from baobian.text.subwords import FILE
@@ -23,7 +25,7 @@ from baobian.training.quantise import Ranges, quantise
 from baobian.training.recipe import Recipe, load_recipe
 from baobian.training.train import describe, library_versions
 from bundling.batches import WINDOW
-from bundling.card import notes, sources
+from bundling.card import SOURCES, notes
 from bundling.corpora import LABELS
 from bundling.dataset import Dataset
 from bundling.distil import FAST, build_fast
@@ -37,30 +39,32 @@ _RANGE_QUANTILE = 0.9  # of the texts, whose activations are not clipped at all
 _INTEGER_LAYERS = ("encode.", "convolutions.", "context")  # the heads cost little, and stay in floats
 
 
-def assemble(data: Path, work: Path, folder: Path, *, start: Path, teacher: str | None) -> None:
-    """With no teacher, `fast` is that of `start`. Also writes `work`/float, to measure what int8 loses."""
-    dev = Dataset.load(work / "dev.npz")
-    samples = [
-        ids[:WINDOW] for ids in dev.texts(np.random.default_rng(SEED).permutation(len(dev.length))[:_RANGE_TEXTS])
-    ]
-    accurate, config = open_encoder(work / "accurate.pt")
-    floats, integers = ({FILE: (work / FILE).read_bytes()} for _ in range(2))
-    networks, trained = {}, [("accurate", accurate, Pretrained(config))]
-    if teacher:
-        fast = build_fast(accurate.embed.sizes["words"])
-        fast.load_state_dict(torch.load(work / "fast.pt", map_location="cpu"))
-        trained.insert(0, ("fast", fast, FAST))
-    else:
-        networks["fast"] = read_manifest(start).networks["fast"]
-        floats["fast.onnx"] = integers["fast.onnx"] = (work / "fast.onnx").read_bytes()
-    for name, model, architecture in trained:
-        graph = export_graph(model, samples, WINDOW)
-        networks[name] = _describe(name, model, architecture, [output.name for output in graph.graph.output][1:])
-        floats[networks[name].graph] = graph.SerializeToString()
-        quantise(graph, integer_products=True, ranges=_activation_ranges(model, samples))
-        integers[networks[name].graph] = graph.SerializeToString()
+class Exported(NamedTuple):
+    network: Network
+    floats: bytes
+    integers: bytes
 
-    networks, cascade, priors = tune(networks, integers, dev)
+    @property
+    def graph(self) -> Graph:
+        return Graph(self.integers, self.network)
+
+
+def export_accurate(work: Path) -> Exported:
+    accurate, config = open_encoder(work / "accurate.pt")
+    return _export(work, "accurate", accurate, Pretrained(config))
+
+
+def assemble(data: Path, work: Path, folder: Path, accurate: Exported) -> None:
+    """Also writes `work`/float, to measure what int8 loses."""
+    weights = torch.load(work / "fast.pt")
+    fast = build_fast(len(weights["embed.words.weight"]))
+    fast.load_state_dict(weights)
+    exported = {"fast": _export(work, "fast", fast, FAST), "accurate": accurate}
+    networks = {name: each.network for name, each in exported.items()}
+    floats = {each.network.graph: each.floats for each in exported.values()} | {FILE: (work / FILE).read_bytes()}
+    integers = floats | {each.network.graph: each.integers for each in exported.values()}
+
+    networks, cascade, priors = tune(networks, integers, Dataset.load(work / "dev.npz"))
     manifest = Manifest(
         labels=LABELS.names,
         polarities=LABELS.polarities,
@@ -70,12 +74,23 @@ def assemble(data: Path, work: Path, folder: Path, *, start: Path, teacher: str 
         networks=networks,
         cascade=cascade,
         uncertain_below=uncertainty_threshold(len(LABELS.names)),
-        provenance=Provenance(data=sources(teacher), seed=SEED, libraries=library_versions()),
+        provenance=Provenance(data=SOURCES, seed=SEED, libraries=library_versions()),
     )
     write_folder(work / "float", manifest, floats, force=True)
     write_folder(work / "int8", manifest, integers, force=True)
     provenance = replace(manifest.provenance, notes=notes(data, work / "int8"))
     write_folder(folder, replace(manifest, provenance=provenance), integers, force=True)
+
+
+def _export(work: Path, name: str, model: TextNetwork, architecture: Architecture) -> Exported:
+    dev = Dataset.load(work / "dev.npz")
+    chosen = np.random.default_rng(SEED).permutation(len(dev.length))[:_RANGE_TEXTS]
+    samples = [ids[:WINDOW] for ids in dev.texts(chosen)]
+    graph = export_graph(model, samples, WINDOW)
+    network = _describe(name, model, architecture, [output.name for output in graph.graph.output][1:])
+    floats = graph.SerializeToString()
+    quantise(graph, integer_products=True, ranges=_activation_ranges(model, samples))
+    return Exported(network, floats, graph.SerializeToString())
 
 
 def _describe(name: str, model: TextNetwork, architecture: Architecture, heads: list[str]) -> Network:

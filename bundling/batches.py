@@ -1,6 +1,6 @@
-"""Draw texts from a Dataset, cut and join them, and gather them into batches on the device."""
+"""Draw texts from a Dataset, cut and join them, and gather them into batches."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,8 @@ from bundling.dataset import Dataset
 
 WINDOW = 256
 
-_ROW_COST = 8  # tokens; it keeps a batch of very short texts from holding thousands
-_LENGTHS = np.unique(np.geomspace(4, WINDOW, 32).round().astype(int))  # few shapes, so that the allocator settles
-_CROPPED, _JOINED, _SCRAPS = 0.2, 0.15, 0.04  # shares of the students' texts
+_ROW_COST = 2  # tokens: the marks at each end
+_CROPPED, _JOINED, _SCRAPS = 0.2, 0.15, 0.04  # shares of the texts that `accurate` labels for `fast`
 
 
 class Excerpts(NamedTuple):
@@ -23,6 +22,19 @@ class Excerpts(NamedTuple):
     text: NDArray[np.int64]
     starts: NDArray[np.int64]
     lengths: NDArray[np.int64]
+
+    def first(self, tokens: int) -> "Excerpts":
+        """As many as hold that many tokens."""
+        return Excerpts(*(each[self.lengths.sum(axis=1).cumsum() <= tokens] for each in self))
+
+    def numbered(self) -> "Excerpts":
+        """With their own indices in place of their texts'."""
+        return self._replace(text=np.arange(len(self.text)))
+
+    def tokens(self, dataset: Dataset) -> list[NDArray[np.int32]]:
+        """As a tokeniser gives them."""
+        runs = zip(self.starts.tolist(), (self.starts + self.lengths).tolist(), strict=True)
+        return [np.r_[dataset.ids[a:b], dataset.ids[c:d]].astype(np.int32)[:, None] for (a, c), (b, d) in runs]
 
 
 class Batch(NamedTuple):
@@ -70,35 +82,23 @@ def augmented(dataset: Dataset, texts: NDArray[np.int64], rng: np.random.Generat
     return Excerpts(texts, starts, lengths)
 
 
-class Batches:
-    """Excerpts of like lengths, about `budget` tokens at a time."""
+class Batches(Sequence[Batch]):
+    """Excerpts of like lengths, about `budget` tokens at a time, in a random order."""
 
-    def __init__(self, ids: Tensor, excerpts: Excerpts, budget: int, rng: np.random.Generator) -> None:
-        widths = _LENGTHS[np.searchsorted(_LENGTHS, excerpts.lengths.sum(axis=1))]
-        order = np.lexsort((rng.random(len(widths)), widths))
-        self._ids, self._slices = ids, []
-        self._text, self._starts, self._lengths = (torch.from_numpy(each[order]).to(ids.device) for each in excerpts)
-        for width, first, count in zip(*np.unique(widths[order], return_index=True, return_counts=True), strict=True):
-            parts = min(count, -(-count * (width + _ROW_COST) // budget))
-            edges = np.linspace(first, first + count, parts + 1).astype(int).tolist()
-            self._slices += [(int(width), slice(*edges[part : part + 2])) for part in range(parts)]
-        self._slices = [self._slices[index] for index in rng.permutation(len(self._slices))]
+    def __init__(self, dataset: Dataset, excerpts: Excerpts, budget: int, rng: np.random.Generator) -> None:
+        lengths = excerpts.lengths.sum(axis=1)
+        order = np.lexsort((rng.random(len(lengths)), lengths))
+        numbers = (lengths[order] + _ROW_COST).cumsum() // budget
+        groups = np.split(order, np.flatnonzero(np.diff(numbers)) + 1)
+        self._ids, self._excerpts = dataset.ids, excerpts
+        self._groups = [groups[index] for index in rng.permutation(len(groups))]
 
     def __len__(self) -> int:
-        return len(self._slices)
+        return len(self._groups)
 
-    def __iter__(self) -> Iterator[Batch]:
-        for width, rows in self._slices:
-            steps, starts, lengths = (
-                torch.arange(width, device=self._ids.device),
-                self._starts[rows],
-                self._lengths[rows],
-            )
-            mask = steps < lengths.sum(dim=1, keepdim=True)
-            positions = steps + torch.where(steps < lengths[:, :1], starts[:, :1], starts[:, 1:] - lengths[:, :1])
-            positions = positions * mask
-            yield Batch(self._text[rows], positions, self._ids[positions][:, :, None], mask)
-
-
-def on_device(dataset: Dataset, device: torch.device) -> Tensor:
-    return torch.from_numpy(dataset.ids.astype(np.int64)).to(device)
+    def __getitem__(self, index: int) -> Batch:
+        text, starts, lengths = (each[self._groups[index]] for each in self._excerpts)
+        steps = np.arange(lengths.sum(axis=1).max())
+        mask = steps < lengths.sum(axis=1, keepdims=True)
+        positions = (steps + np.where(steps < lengths[:, :1], starts[:, :1], starts[:, 1:] - lengths[:, :1])) * mask
+        return Batch(*map(torch.from_numpy, (text, positions, self._ids[positions][:, :, None].astype(np.int64), mask)))

@@ -11,18 +11,18 @@ from bundling.corpora import LABELS, read_set
 from bundling.mix import ENCODER
 from bundling.swaps import swapped_sentences
 
-_DATA = [
+SOURCES = [
     f"Encoder: {ENCODER}, by Reimers and Gurevych (Apache-2.0)",
     "labels/zh and labels/en: this project's model-labelled verdicts and opinions on these corpora (Apache-2.0)",
     "teaching/zh and teaching/en: this project's own sentences, model-written and model-labelled (Apache-2.0)",
     "zh/shopping and zh/waimai: online_shopping_10_cats and waimai_10k, compiled by SophonPlus (no terms stated)",
     "zh/smp_weibo and zh/smp_emotion6: SMP2020-EWECT, by HIT-SCIR (no terms stated)",
-    "zh/nlpcc_weibo and zh/nlpcc_emotion: NLPCC 2013 and 2014 (no terms stated)",
+    "zh/nlpcc_weibo: NLPCC 2013 and 2014 (no terms stated)",
     "zh/douban_books: Qiu et al. 2018, as split by Liu et al. 2020 (no terms stated)",
     "zh/openrice: a part of toastynews/openrice-senti (CC BY 4.0)",
     "zh/finfe: Lu et al. 2023; zh/car_forum: CCF BDCI 2018; zh/zhijiang_makeup: Zhijiang Cup 2019 (no terms stated)",
     "zh/lasted: Zhang et al. 2022 (Apache-2.0); zh/diaasq_phones: Li et al. 2023 (MIT)",
-    "en/sst2, with phrases, and en/sst5: Socher et al. 2013 (no terms stated)",
+    "en/sst2, with phrases: Socher et al. 2013 (no terms stated)",
     "en/imdb: Maas et al. 2011 (citation asked); en/imdb_counterfactual: Kaushik, Hovy and Lipton 2020 (Apache-2.0)",
     "en/amazon_stars: He and McAuley 2016; en/blitzer_amazon: Blitzer et al. 2007 (no terms stated)",
     "en/android_apps, collected by amitt001, and en/glassdoor_stars (no terms stated)",
@@ -40,15 +40,6 @@ _DATA = [
     "Alfred1984, Harrison-1eo and xmxoxo (mostly no terms stated)",
     "Training splits only. Sets marked unseen gave no text; their dev splits helped to choose the mix and the cascade.",
 ]
-
-
-def sources(teacher: str | None) -> list[str]:
-    if teacher:
-        return [*_DATA, f"Both networks were distilled from {teacher}, fine-tuned on those sets."]
-    return [
-        *_DATA,
-        "`accurate` read samples of many of those sets, and `fast` fewer. All gave words to the vocabulary.",
-    ]
 
 
 def notes(data: Path, folder: Path) -> dict[str, str]:

@@ -33,7 +33,7 @@ _ESCAPE = re.compile("|".join(map(re.escape, _BRACKETS)))
 _TOKENISERS_SPACE = re.compile(
     r" (?=[,.;:!?)%]|n ?' ?t\b|' ?(?:s|m|d|t|ll|re|ve)\b)|(?<=[($]) |(?<=') (?=(?:s|m|d|t|ll|re|ve)\b)"
 )
-_DEV_EVERY = 16  # one in this many of the project's labels is kept for tuning
+_DEV_EVERY = 16  # one in this many of the project's labels of real text is kept for tuning
 
 
 class Annotation(NamedTuple):
@@ -61,7 +61,7 @@ def read_set(data: Path, name: str, split: str) -> list[Row]:
     """`name` is a folder of `data`, such as zh/waimai; or teaching/ or labels/ and a language."""
     group, _, language = name.partition("/")
     if group == "teaching":
-        return _read_teaching(language, split)
+        return [Row(row["text"], _TARGETS[row["label"]], row["kind"]) for row in _teaching_rows(language, split)]
     if group == "labels":
         return _read_labels(data, language, split)
     if (path := data / name / f"{split}.jsonl.gz").exists():
@@ -120,22 +120,34 @@ def _given_terms(rows: Iterable[dict[str, str]]) -> Iterator[Row]:
 def _read_labels(data: Path, file: str, split: str) -> list[Row]:
     """The labels name each text by its corpus and its hash."""
     labels = list(map(json.loads, (LABELS_FOLDER / f"{file}.jsonl").read_text(encoding="utf-8").splitlines()))
-    corpora = sorted(corpus for corpus in {label["corpus"] for label in labels} if (data / corpus).exists())
-    texts = {text_hash(row["text"]): row["text"] for corpus in corpora for row in _read_csv(data, corpus, "train")}
+    corpora = {label["corpus"] for label in labels}
+    texts = {text_hash(row["text"]): row["text"] for corpus in sorted(corpora) for row in training_rows(data, corpus)}
+
+    def split_of(label: dict[str, Any]) -> str:
+        return "train" if int(label["hash"], 16) % _DEV_EVERY or label["corpus"].startswith("teaching/") else "dev"
+
     return [
         Row(texts[label["hash"]], _TARGETS[label["verdict"]], opinions=_opinions(label, own=True))
         for label in labels
-        if label["hash"] in texts and split in ("all", "train" if int(label["hash"], 16) % _DEV_EVERY else "dev")
+        if label["hash"] in texts and split in ("all", split_of(label))
     ]
 
 
-def _read_teaching(language: str, split: str) -> list[Row]:
+def training_rows(data: Path, corpus: str) -> list[dict[str, str]]:
+    """The rows that may be labelled, as their file has them. A corpus that `data` lacks has none."""
+    group, _, language = corpus.partition("/")
+    if group == "teaching":
+        return _teaching_rows(language, "train")
+    return _read_csv(data, corpus, "train") if (data / corpus).exists() else []
+
+
+def _teaching_rows(language: str, split: str) -> list[dict[str, str]]:
+    """Each has its file's name as `domain`."""
     rows = []
     for path in sorted((TEACHING / language).glob("*.csv")):
         with path.open(encoding="utf-8", newline="") as file:
-            kept = (row for row in csv.DictReader(file) if teaching_split(row["group"]) == split)
-            rows += [Row(row["text"], _TARGETS[row["label"]], row["kind"]) for row in kept]
-    return rows
+            rows += [row | {"domain": path.stem} for row in csv.DictReader(file)]
+    return [row for row in rows if teaching_split(row["group"]) == split]
 
 
 def teaching_split(group: str) -> str:

@@ -1,4 +1,4 @@
-"""Tokenised corpora in a few flat arrays, which a GPU can hold whole."""
+"""Tokenised corpora in a few flat arrays."""
 
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -36,7 +36,7 @@ class Dataset:
         source, length, verdict: For each text. A verdict may be UNKNOWN.
         emotions: For each text, a bit for each of its emotions.
         complete: For each text, whether every opinion's words are marked, so that the other tokens are in none.
-        epochs, passes: For each text, how often the teacher and the students read it.
+        epochs, passes: For each text, how often `accurate` and `fast` read it.
         opinions: A row for each, with OPINION_COLUMNS.
     """
 

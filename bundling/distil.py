@@ -1,105 +1,71 @@
-"""The build for a GPU: train a large teacher, and distil it into `accurate` and `fast`."""
+"""Train `fast`: on the corpora's labels, then on what `accurate` makes of varied text, and last when to defer to it."""
 
-import logging
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from baobian.model.heads import INSIDE, TOPIC_WIDTH
+from baobian.model.runtime import Graph
 from baobian.nn.layers.embedding import TokenEmbedding
 from baobian.nn.student import DeferringStudent, Student
-from bundling.batches import Batch, Batches, augmented, on_device, repeated
-from bundling.dataset import N_LABELS, Dataset
+from bundling.batches import Batch, Batches, Excerpts, augmented, repeated, whole
+from bundling.dataset import N_LABELS, UNKNOWN, Dataset
+from bundling.loop import WORKERS, Schedule, fit
 from bundling.mix import SEED
-from bundling.networks import (
-    Optimiser,
-    binary_cross_entropy,
-    cross_entropy,
-    mixed_precision,
-    open_encoder,
-    principal_axes,
-    to_device,
-    weighted_mean,
-)
-from bundling.supervised import Schedule, train_on_labels
-from bundling.validation import log_scores
-from bundling.wording import Wording
+from bundling.networks import binary_cross_entropy, cross_entropy, principal_axes
+from bundling.targets import Targets
 
-logger = logging.getLogger(__name__)
-
-LAYERS = 8
 FAST, FAST_WIDTH = Student(), 96
+TAUGHT_TOKENS, DEFERRAL_TOKENS = 1_000_000, 400_000  # that `accurate` reads, for the second and the third stage
+BATCH_TOKENS = 10_000
 
-_TEACHER = Schedule(batch_tokens=10_000, rate=2.5e-5, head_rate=5e-4, styles=True)
-_BATCH_TOKENS = 32_768
-_RATE, _HEAD_RATE, _FAST_RATE = 2.5e-4, 1e-3, 4e-3
-_TEMPERATURE = 2.0
-_TAG_WEIGHTS = (3.0, 0.7, 0.5, 0.7, 2.0)
-_NOISY_ROWS, _NOISY_TOKENS = 0.2, 0.12  # in that share of the rows, this share of the tokens is swapped
-_DEFERRAL_EVERY = 12  # `fast` never learns one text in this many, so that its deferral head sees it on unfamiliar text
-_WORDING_EVERY = 4  # rows; the published encoder reads only these
+_RATE, _PAIR_RATE = 3e-3, 1.5e-3
 _VECTOR_SPREAD = 0.3
-_LOG_EVERY = 500
-
-
-def train_teacher(work: Path, device: torch.device) -> None:
-    torch.manual_seed(SEED)
-    train, published = Dataset.load(work / "train.npz"), to_device(open_encoder(work / "small.pt")[0], device)
-    network, config = open_encoder(work / "large.pt", dropout=0.1)
-    train_on_labels(to_device(network, device), published, train, train.epochs, _TEACHER)
-    torch.save({"config": config, "weights": network.state_dict()}, work / "teacher.pt")
-    log_scores("teacher", network, Dataset.load(work / "dev.npz"), device)
-
-
-def distil(work: Path, device: torch.device, steps: int) -> None:
-    """The texts are cut, joined and corrupted anew each time."""
-    torch.manual_seed(SEED)
-    train, dev = (Dataset.load(work / f"{split}.npz") for split in ("train", "dev"))
-    teacher = to_device(open_encoder(work / "teacher.pt")[0], device).eval()
-    wording = Wording(
-        to_device(open_encoder(work / "small.pt")[0], device).eval(), train, islice(_stream(train, device), 8)
-    )
-    if device.type == "cuda":
-        teacher.bfloat16()
-    accurate, config = open_encoder(work / "small.pt", layers=LAYERS)
-    fast = _new_fast(accurate.embed.words.weight.detach()).to(device)
-    accurate = to_device(accurate, device).train()
-    heads = [*accurate.heads.parameters(), *accurate.classify.parameters()]
-    optimiser = Optimiser([(heads, _HEAD_RATE), (accurate.parameters(), _RATE)])
-    fast_optimiser = Optimiser([(fast.parameters(), _FAST_RATE)], weight_decay=0.05)
-
-    for step, batch in zip(range(1, steps + 1), _stream(train, device), strict=False):
-        done, tokens, mask = step / (steps + 1), batch.tokens, batch.mask
-        rows = slice(None, None, _WORDING_EVERY)
-        meanings, known = wording(tokens[rows], mask[rows])
-        with torch.no_grad():
-            taught = {name: output.float() for name, output in teacher.outputs(tokens, mask).items()}
-        with mixed_precision(device):
-            outputs, quick = accurate.outputs(tokens, mask), fast.outputs(tokens, mask)
-        losses = _losses(outputs, taught, mask)
-        errors = (outputs["about"][rows, :, TOPIC_WIDTH:].float() - meanings).square().sum(dim=2)
-        losses["wording"] = weighted_mean(errors, known)
-        optimiser.step(sum(losses.values()), done)
-        fast_optimiser.step(_fast_loss(quick, taught["logits"], batch.text % _DEFERRAL_EVERY == 0), done)
-        if step % _LOG_EVERY == 0:
-            logger.info("Step %d of %d: %s", step, steps, {k: round(v.item(), 2) for k, v in losses.items()})
-    torch.save(fast.state_dict(), work / "fast.pt")
-    torch.save({"config": config, "weights": accurate.state_dict()}, work / "accurate.pt")
-    log_scores("accurate", accurate, dev, device)
-    log_scores("fast", fast, dev, device)
+_DROPPED_TOKENS, _UNKNOWN_TOKEN = 0.05, 3
+_HELD_OUT = 16  # `fast` never learns one text in this many, so that its deferral head sees it on unfamiliar text
+_UNLABELLED_WEIGHT = 4  # of a text that has no verdict, in being chosen for `accurate` to read
+_SHORT = 30  # tokens. A longer text is chosen less often, as it costs more and teaches as little.
+_TAUGHT_PASSES, _DEFERRAL_PASSES = 4, 4
+_REPLAY = 0.2  # of the first stage, in the second
 
 
 def build_fast(pieces: int) -> DeferringStudent:
     return DeferringStudent(FAST, TokenEmbedding({"words": pieces}, FAST_WIDTH), N_LABELS)
 
 
+def train_fast(work: Path, accurate: Graph) -> None:
+    """Write fast.pt. The first stage, and what `accurate` answers, are kept."""
+    train, rng = Dataset.load(work / "train.npz"), np.random.default_rng(SEED)
+    gold, fast = Targets.of(train), _new_fast(torch.load(work / "published.pt")["weights"]["embed.words.weight"])
+    held_out = np.add.reduceat(train.ids.astype(np.int64), train.start) % _HELD_OUT == 0  # by content, so twins agree
+    passes = train.passes * (train.verdict != UNKNOWN) * ~held_out
+
+    def from_labels() -> dict[str, Tensor]:
+        texts = repeated(passes, np.random.default_rng(SEED))
+        _learn(fast, train, whole(train, texts), gold.verdict[texts], gold.offsets[texts], Schedule(1, 0.2))
+        return fast.state_dict()
+
+    fast.load_state_dict(_kept(work / "fast-labels.pt", from_labels))
+    varied = augmented(train, _varied(train, ~held_out, rng), rng).first(TAUGHT_TOKENS)
+    unfamiliar = whole(train, _varied(train, held_out, rng)).first(DEFERRAL_TOKENS)
+    taught, beliefs = _kept(work / "taught.pt", lambda: [_ask(accurate, train, each) for each in (varied, unfamiliar)])
+
+    replay = repeated(_REPLAY * passes, rng)
+    excerpts = Excerpts(*map(np.concatenate, zip(whole(train, replay), *[varied] * _TAUGHT_PASSES, strict=True)))
+    targets = torch.cat([gold.verdict[replay], *[taught] * _TAUGHT_PASSES])
+    offsets = torch.cat([gold.offsets[replay], *[torch.zeros_like(taught)] * _TAUGHT_PASSES])
+    _learn(fast, train, excerpts, targets, offsets, Schedule(0.6, 0))
+    _learn_deferral(fast, train, unfamiliar, beliefs)
+    torch.save(fast.state_dict(), work / "fast.pt")
+
+
 def _new_fast(table: Tensor) -> DeferringStudent:
     """Its word vectors start as the main directions of the encoder's."""
+    torch.manual_seed(SEED)
     centred = normalize(table - table.mean(dim=0), dim=1)
     reduced = centred @ principal_axes(centred, FAST_WIDTH)
     fast = build_fast(len(table))
@@ -107,48 +73,47 @@ def _new_fast(table: Tensor) -> DeferringStudent:
     return fast
 
 
-def _stream(train: Dataset, device: torch.device) -> Iterator[Batch]:
-    rng, ids = np.random.default_rng(SEED), on_device(train, device)
-    while True:
-        for batch in Batches(ids, augmented(train, repeated(train.passes, rng), rng), _BATCH_TOKENS, rng):
-            noisy = torch.rand(len(batch.text), 1, device=device) < _NOISY_ROWS
-            swapped = noisy & (torch.rand(batch.mask.shape, device=device) < _NOISY_TOKENS)
-            nearby = (batch.positions + torch.randint_like(batch.positions, 50_000)) % len(ids)  # of a like corpus
-            yield batch._replace(tokens=torch.where(swapped[:, :, None], ids[nearby][:, :, None], batch.tokens))
+def _kept(path: Path, make: Callable[[], object]) -> object:
+    if not path.exists():
+        torch.save(make(), path)
+    return torch.load(path)
 
 
-def _softened(logits: Tensor, taught: Tensor) -> Tensor:
-    """Hinton et al., "Distilling the Knowledge in a Neural Network" (2015)."""
-    return _TEMPERATURE**2 * cross_entropy(logits / _TEMPERATURE, (taught / _TEMPERATURE).softmax(dim=-1))
+def _varied(train: Dataset, among: NDArray[np.bool_], rng: np.random.Generator) -> NDArray[np.int64]:
+    """Texts in a random order that favours small sources, short texts and unlabelled ones."""
+    weights = np.bincount(train.source)[train.source] ** -0.5 * np.minimum(1, _SHORT / train.length)
+    weights *= np.where(train.verdict == UNKNOWN, _UNLABELLED_WEIGHT, 1)
+    texts = np.flatnonzero(among)
+    return texts[np.argsort(rng.exponential(1 / weights[texts]))]
 
 
-def _losses(outputs: dict[str, Tensor], taught: dict[str, Tensor], mask: Tensor) -> dict[str, Tensor]:
-    """What describes an opinion is learnt mostly where the teacher sees one."""
-    inside = taught["tags"][:, :, INSIDE].sigmoid() * mask
-    links = taught["links"].sigmoid()
-    in_term = (inside[:, :, None] * links).amax(dim=1) * mask
-    relevant = inside + in_term + 0.1 * mask
-    tags = _TEMPERATURE * binary_cross_entropy(
-        outputs["tags"] / _TEMPERATURE, (taught["tags"] / _TEMPERATURE).sigmoid()
-    )
-    link_losses = (binary_cross_entropy(outputs["links"], links) * mask[:, None, :]).sum(dim=2)
-    topic_losses = (outputs["about"].float() - taught["about"])[:, :, :TOPIC_WIDTH].square().sum(dim=2)
-    return {
-        "verdict": 1.5 * _softened(outputs["logits"], taught["logits"]).mean(),
-        "emotion": 0.3 * _softened(outputs["emotion"], taught["emotion"]).mean(),
-        "tags": sum(
-            weight * weighted_mean(tags[:, :, tag], mask if tag == INSIDE else inside)
-            for tag, weight in enumerate(_TAG_WEIGHTS)
-        ),
-        "sides": 0.8 * weighted_mean(_softened(outputs["sides"], taught["sides"]), relevant),
-        "links": 0.4 * weighted_mean(link_losses, inside),
-        "topic": 4 * weighted_mean(topic_losses, relevant),
-    }
+def _ask(accurate: Graph, train: Dataset, excerpts: Excerpts) -> Tensor:
+    return torch.from_numpy(accurate.probabilities(excerpts.tokens(train), WORKERS)).float()
 
 
-def _fast_loss(outputs: dict[str, Tensor], taught: Tensor, unfamiliar: Tensor) -> Tensor:
-    """The deferral head learns the regret: by the teacher's account, the accuracy lost by keeping `fast`'s label."""
-    belief = taught.softmax(dim=1)
-    regret = belief.amax(dim=1) - belief.gather(1, outputs["logits"].argmax(dim=1, keepdim=True))[:, 0]
-    deferral = weighted_mean(binary_cross_entropy(outputs["deferral"][:, 0], regret), unfamiliar)
-    return weighted_mean(_softened(outputs["logits"], taught), ~unfamiliar) + deferral
+def _learn(
+    fast: DeferringStudent, train: Dataset, excerpts: Excerpts, targets: Tensor, offsets: Tensor, schedule: Schedule
+) -> None:
+    """`targets` and `offsets` have a row for each excerpt."""
+
+    def losses(batch: Batch) -> dict[str, Tensor]:
+        tokens = batch.tokens.masked_fill(torch.rand(batch.tokens.shape) < _DROPPED_TOKENS, _UNKNOWN_TOKEN)
+        return {"verdict": cross_entropy(fast(tokens, batch.mask) + offsets[batch.text], targets[batch.text]).mean()}
+
+    rest = [each for name, each in fast.train().named_parameters() if not name.startswith(("pairs.", "heads."))]
+    batches = Batches(train, excerpts.numbered(), BATCH_TOKENS, np.random.default_rng(SEED))
+    fit([([fast.pairs.weight], _PAIR_RATE), (rest, _RATE)], batches, losses, schedule)
+
+
+def _learn_deferral(fast: DeferringStudent, train: Dataset, excerpts: Excerpts, beliefs: Tensor) -> None:
+    """The head learns the regret: by the account of `accurate`, the accuracy lost by keeping the label of `fast`."""
+
+    def losses(batch: Batch) -> dict[str, Tensor]:
+        outputs, belief = fast.outputs(batch.tokens, batch.mask), beliefs[batch.text]
+        regret = belief.amax(dim=1) - belief.gather(1, outputs["logits"].argmax(dim=1, keepdim=True))[:, 0]
+        return {"deferral": binary_cross_entropy(outputs["deferral"][:, 0], regret).mean()}
+
+    fast.eval().requires_grad_(False).heads.requires_grad_(True)
+    repeats = Excerpts(*map(np.concatenate, zip(*[excerpts.numbered()] * _DEFERRAL_PASSES, strict=True)))
+    batches = Batches(train, repeats, BATCH_TOKENS // 5, np.random.default_rng(SEED))
+    fit([(list(fast.heads.parameters()), _RATE)], batches, losses, Schedule(1, 0))

@@ -6,8 +6,6 @@ python -m bundling.labelling collect FOLDER
 """
 
 import argparse
-import csv
-import gzip
 import hashlib
 import json
 import random
@@ -35,6 +33,8 @@ _EN_HARM = (
     r"(?i)\b(fire|smok(e|ed|ing)|burn(ed|t|s)?|shock(ed)?|spark(s|ed)?|explod\w+|injur\w+|cut my|sick|rash|poisoning"
     r"|charged|scam|stole|unauthori[sz]ed|fraud|dangerous|hazard|bleed\w*|hurt)\b"
 )
+_ZH_SYMPTOMS = "疼|痛|咳|烧|病|药|医|痒|失眠|过敏|感冒"
+_EN_RESERVATION = r"(?i)\b(love|great|good|nice|like)\b.*\b(but|wish|except|though|please|only (thing|problem|issue))\b"
 _EN_SERVICES = r"(?i)\b(cars?|bank|flight|train|boss|job|phone|internet|delivery|customer|hotel|doctor|game|update)\b"
 
 
@@ -46,6 +46,10 @@ class Draw(NamedTuple):
     domain: str | None = None
     pattern: str = ""
     lengths: range | None = None
+
+    @property
+    def language(self) -> str:
+        return self.corpus.removeprefix("teaching/")[:2]
 
 
 _FIRST_ROUND = (
@@ -96,6 +100,42 @@ _SECOND_ROUND = (  # longer reviews, as exports hold them
     Draw("en/tweets", 400, pattern=_EN_SERVICES),
     Draw("en/isarcasm", 200),
 )
+_THIRD_ROUND = (  # complaints inside praise, and plain talk
+    Draw("zh/shopping", 900, pattern="(不错|满意|很好|喜欢|好评).*(但|就是|不过|只是|希望|可惜|唯一)"),
+    Draw("zh/shopping", 2_500),
+    Draw("zh/shopping", 400, lengths=range(60, 180)),
+    Draw("zh/waimai", 250),
+    Draw("zh/car_forum", 700),
+    Draw("zh/unlabelled", 1_500),
+    Draw("zh/finfe", 300),
+    Draw("zh/nlpcc_weibo", 500),
+    Draw("zh/smp_weibo", 300, pattern=_ZH_SYMPTOMS),
+    Draw("zh/weibo_emoticon", 300),
+    Draw("zh/douban_books", 150),
+    Draw("en/android_apps", 700, pattern=_EN_RESERVATION),
+    Draw("en/blitzer_amazon", 300, pattern=_EN_RESERVATION),
+    Draw("en/amazon_stars", 350, pattern=_EN_RESERVATION),
+    Draw("en/android_apps", 700, pattern=r"(?i)\b(game|level|graphics|controls|account|log ?in|sync|update)"),
+    Draw("en/android_apps", 900),
+    Draw("en/blitzer_amazon", 500),
+    Draw("en/unlabelled", 600, "electronics"),
+    Draw("en/unlabelled", 1_600),
+    Draw("en/senti4sd", 650),
+    Draw("en/goemotions_polarity", 700),
+    Draw("en/tweet_extraction", 400),
+    Draw("en/tweets", 400),
+)
+_FOURTH_ROUND = (  # negation, sarcasm and unspoken faults, which real text holds too thinly
+    *(Draw(f"teaching/{language}", 600, "changes", lengths=range(400)) for language in _LENGTHS),
+    *(Draw("teaching/zh", 350, file) for file in ("reviews", "services", "turns", "unspoken", "figures")),
+    *(Draw("teaching/en", 250, file) for file in ("reviews", "services", "turns", "unspoken", "outcomes", "logic")),
+    Draw("teaching/en", 150, pattern=_EN_HARM),
+    Draw("en/unlabelled", 200, pattern=_EN_HARM),
+    Draw("teaching/zh", 100, pattern=_ZH_HARM),
+    Draw("zh/shopping", 150, pattern="^.{0,8}[：:】].*[：:】]"),  # a form's headings
+)
+# Each with the names of its labellers
+_ROUNDS = ((_FIRST_ROUND, "12"), (_SECOND_ROUND, "34"), (_THIRD_ROUND, "567"), (_FOURTH_ROUND, "89"))
 
 
 def text_hash(text: str) -> str:
@@ -103,20 +143,20 @@ def text_hash(text: str) -> str:
 
 
 def sample(data: Path, folder: Path) -> None:
-    """Write numbered sheets for two labellers in each language. Run again, it writes the second round's."""
+    """Write numbered sheets for each labeller and language. Run again, it writes the next round's."""
     folder.mkdir(parents=True, exist_ok=True)
     index, rng = folder / "corpora.json", random.Random(0)
     earlier = json.loads(index.read_text(encoding="utf-8")) if index.exists() else {}
-    draws, labellers, shared = (_SECOND_ROUND, "34", 0) if earlier else (_FIRST_ROUND, "12", _LABELLED_TWICE)
-    chosen = {}
+    draws, labellers = next(each for each in _ROUNDS if not any(folder.glob(f"*-{each[1][0]}-00.txt")))
+    chosen, shared = {}, 0 if earlier else _LABELLED_TWICE
     for draw in draws:
         chosen |= dict.fromkeys(_choose(data, draw, {*earlier, *chosen}, rng), draw.corpus)
     index.write_text(json.dumps(earlier | chosen, ensure_ascii=False), encoding="utf-8")
     for language in _LENGTHS:
-        texts = [text for text, corpus in chosen.items() if corpus.startswith(language)]
+        texts = [text for text, corpus in chosen.items() if language in corpus.split("/")]
         rng.shuffle(texts)
         for turn, labeller in enumerate(labellers):
-            own = texts[:shared] + texts[shared + turn :: 2]
+            own = texts[:shared] + texts[shared + turn :: len(labellers)]
             for sheet, start in enumerate(range(0, len(own), _SHEET_ROWS)):
                 lines = (f"{n} {_one_line(text)}\n" for n, text in enumerate(own[start : start + _SHEET_ROWS], 1))
                 (folder / f"{language}-{labeller}-{sheet:02}.txt").write_text("".join(lines), encoding="utf-8")
@@ -125,15 +165,14 @@ def sample(data: Path, folder: Path) -> None:
 def _choose(data: Path, draw: Draw, taken: set[str], rng: random.Random) -> list[str]:
     """Favours complaints, and texts that the bundled model gets wrong or is unsure of."""
     from baobian import Analyzer
+    from bundling.corpora import training_rows
 
-    with gzip.open(data / draw.corpus / "train.csv.gz", "rt", encoding="utf-8", newline="") as file:
-        labels = {
-            row["text"]: row.get("label", "")
-            for row in csv.DictReader(file)
-            if draw.domain in (None, row.get("domain"))
-            and len(row["text"]) in (draw.lengths or _LENGTHS[draw.corpus[:2]])
-            if row["text"] not in taken and re.search(draw.pattern, row["text"])
-        }
+    labels = {
+        row["text"]: row.get("label", "")
+        for row in training_rows(data, draw.corpus)
+        if draw.domain in (None, row.get("domain")) and len(row["text"]) in (draw.lengths or _LENGTHS[draw.language])
+        if row["text"] not in taken and re.search(draw.pattern, row["text"])
+    }
     texts = rng.sample(list(labels), min(len(labels), _CANDIDATES * draw.count))
     keys = {}
     for text, prediction in zip(texts, Analyzer.load("fast").predict_many(texts), strict=True):

@@ -1,4 +1,4 @@
-"""The first stage: a tokeniser, the tokenised corpora, and the two pretrained encoders with their tables pruned."""
+"""The first stage: a tokeniser, the tokenised corpora, and the published encoder with its table pruned."""
 
 import logging
 import random
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 
 from baobian.nn.pretrained import strip_ends
 from baobian.text.aligned import Offsets
@@ -19,8 +19,9 @@ from baobian.text.settings import TextSettings
 from baobian.text.subwords import FILE, SubwordTokeniser
 from bundling.corpora import Annotation, Row, as_typed, read_set
 from bundling.dataset import OPINION_COLUMNS, UNKNOWN, Dataset
-from bundling.mix import OTHER_DEV, SEED, SOURCES, TRAINED_ON, UNSEEN, UNSEEN_OPINIONS, VERDICT_DEV, Source
-from bundling.vocabulary import prune
+from bundling.mix import OTHER_DEV, PHRASES, SEED, SOURCES, TRAINED_ON, UNSEEN, UNSEEN_OPINIONS, VERDICT_DEV, Source
+from bundling.networks import stored_weights
+from bundling.vocabulary import prune, pruned_table
 
 logger = logging.getLogger(__name__)
 
@@ -35,21 +36,27 @@ _LEFT_TOKENISED = 0.25  # of a tokenised corpus's rows, since its own test split
 _START_AND_END = [0, 2]
 
 
-def prepare(data: Path, work: Path, encoders: dict[str, str]) -> None:
-    """`encoders` names a Hugging Face model for each file to write. They must share one tokeniser."""
+def prepare(data: Path, work: Path, encoder: str, start: Path | None) -> None:
+    """`encoder` names a Hugging Face model. The vocabulary is that of `start`, or else is cut from the encoder's."""
     held_out = {_key(row.text) for name, split in _held_out_splits(data) for row in read_set(data, name, split)}
     train = {source: list(_training_rows(data, source, held_out)) for source in SOURCES}
-    dev = {Source(name): shuffled(read_set(data, name, "dev"))[:_DEV_ROWS] for name in VERDICT_DEV + UNSEEN + OTHER_DEV}
+    dev = {
+        Source(name, 0): shuffled(read_set(data, name, "dev"))[:_DEV_ROWS] for name in VERDICT_DEV + UNSEEN + OTHER_DEV
+    }
     logger.info("Read %d texts.", sum(map(len, train.values())))
 
-    published = AutoTokenizer.from_pretrained(next(iter(encoders.values()))).backend_tokenizer.to_str()
-    texts = [_normalised(row.text) for rows in train.values() for row in rows]
-    tokeniser, origins = prune(SubwordTokeniser(TEXT, published), texts)
-    logger.info("Kept %d pieces.", len(origins))
+    torch.manual_seed(SEED)
+    body = AutoModel.from_pretrained(encoder, dtype=torch.float32)
+    if start:
+        tokeniser = SubwordTokeniser(TEXT, (start / FILE).read_text(encoding="utf-8"))
+        table = stored_weights(start)["embed.words.weight"]
+    else:
+        published = SubwordTokeniser(TEXT, AutoTokenizer.from_pretrained(encoder).backend_tokenizer.to_str())
+        tokeniser, origins = prune(published, [_normalised(row.text) for rows in train.values() for row in rows])
+        table = pruned_table(body.get_input_embeddings().weight.detach(), origins)
     work.mkdir(parents=True, exist_ok=True)
     (work / FILE).write_bytes(tokeniser.files()[FILE])
-    for file, name in encoders.items():
-        torch.save(_pruned_encoder(name, origins), work / file)
+    torch.save(_with_table(body, table), work / "published.pt")
     _tokenise(dev, tokeniser).save(work / "dev.npz")
     _tokenise(train, tokeniser).save(work / "train.npz")
 
@@ -80,20 +87,19 @@ def _training_rows(data: Path, source: Source, held_out: set[str]) -> Iterator[R
     for row in read_set(data, source.name, source.split):
         if not _normalised(row.text) or _key(row.text) in held_out:
             continue
-        if source.name == "zh/weibo_emoticon" and rng.random() < 0.5:  # they would do all the reading for the teacher
+        if source.name == "zh/weibo_emoticon" and rng.random() < 0.5:  # they would do all the reading
             row = Row(_EMOTICON.sub("", row.text))
         if source.tokenised and rng.random() > _LEFT_TOKENISED:
             row = as_typed(row)
         if _normalised(row.text):
-            yield row if source.epochs else Row(row.text)
+            yield row if source.epochs or source.passes else Row(row.text)
 
 
 def _tokenise(corpora: dict[Source, list[Row]], tokeniser: SubwordTokeniser) -> Dataset:
-    corpora = corpora | {Source("phrases", passes=2): _phrases(corpora)}
+    corpora = _with_verdicts(corpora) | {PHRASES: _phrases(corpora)}
     texts = [(number, source, row) for number, (source, rows) in enumerate(corpora.items()) for row in rows]
     ids = tokeniser.encode([_normalised(row.text) for *_, row in texts])
     phrases = {row.text: index for index, (_, source, row) in enumerate(texts) if source.name == "phrases"}
-    label_counts = Counter((source, row.target) for _, source, row in texts)
     opinions = [
         (index, *columns)
         for index, (*_, row) in enumerate(texts)
@@ -108,12 +114,20 @@ def _tokenise(corpora: dict[Source, list[Row]], tokeniser: SubwordTokeniser) -> 
         verdict=np.array([UNKNOWN if row.target is None else row.target for *_, row in texts], np.int8),
         emotions=np.array([sum(1 << emotion for emotion in row.emotions) for *_, row in texts], np.uint8),
         complete=np.array([row.opinions is not None and all(o.words for o in row.opinions) for *_, row in texts]),
-        epochs=np.array(
-            [s.epochs * min(1, (s.per_label or np.inf) / label_counts[s, row.target]) for _, s, row in texts], "f4"
-        ),
+        epochs=np.array([source.epochs for _, source, _ in texts], "f4"),
         passes=np.array([source.passes for _, source, _ in texts], "f4"),
         opinions=np.array(opinions, np.int32).reshape(-1, len(OPINION_COLUMNS)),
     )
+
+
+def _with_verdicts(corpora: dict[Source, list[Row]]) -> dict[Source, list[Row]]:
+    """An emotion corpus gets the verdicts of its twin, so that one reading of a text teaches both."""
+    twins = [rows for source, rows in corpora.items() if source.name in ("zh/smp_weibo", "en/goemotions_polarity")]
+    verdicts = {row.text: row.target for rows in twins for row in rows}
+    return {
+        source: [row._replace(target=verdicts.get(row.text)) if row.emotions else row for row in rows]
+        for source, rows in corpora.items()
+    }
 
 
 def _phrases(corpora: dict[Source, list[Row]]) -> list[Row]:
@@ -147,18 +161,9 @@ def _opinion_columns(row: Row, tokeniser: SubwordTokeniser, phrases: dict[str, i
         yield (*in_tokens(each.words), *in_tokens(each.term), each.side, *marks, *about)
 
 
-def _pruned_encoder(name: str, origins: list[list[int]]) -> dict[str, object]:
-    torch.manual_seed(SEED)
-    body = AutoModel.from_pretrained(name, dtype=torch.float32)
-    table = body.get_input_embeddings().weight.detach()
-    length, centre, spread = table.norm(dim=1).median(), table.mean(dim=0), table.std(dim=0)
-
-    def vector(ids: list[int]) -> torch.Tensor:
-        if not ids:  # the layers can learn what it means, once they can tell it from the others
-            return centre + spread * torch.randn(table.size(1))
-        return table[ids[0]] if len(ids) == 1 else length * torch.nn.functional.normalize(table[ids].mean(dim=0), dim=0)
-
+def _with_table(body: PreTrainedModel, table: torch.Tensor) -> dict[str, object]:
+    marks = body.get_input_embeddings().weight.detach()[_START_AND_END]
     weights = {f"encode.body.{key}": weight for key, weight in strip_ends(body).state_dict().items()}
-    weights |= {"embed.words.weight": torch.stack(list(map(vector, origins))), "encode.marks": table[_START_AND_END]}
+    weights |= {"embed.words.weight": table, "encode.marks": marks}
     config = {key: value for key, value in body.config.to_diff_dict().items() if not key.startswith("_")}
     return {"config": config, "weights": weights}

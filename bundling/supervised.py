@@ -1,75 +1,38 @@
 """Fine-tune an encoder on the labels of every task at once."""
 
-import logging
-from typing import NamedTuple
-
 import numpy as np
 import torch
-from torch import Tensor, nn
+from numpy.typing import NDArray
+from torch import Tensor
 from torch.nn.functional import normalize
 
 from baobian.model.heads import BEGINS, INSIDE, TAGS, TOPIC_WIDTH
 from baobian.nn.heads import MultiTaskClassifier
-from bundling.batches import Batch, Batches, on_device, repeated, whole
+from bundling.batches import Batch, Batches, whole
 from bundling.dataset import UNKNOWN, Dataset
-from bundling.mix import SEED, SOURCES
-from bundling.networks import (
-    Optimiser,
-    binary_cross_entropy,
-    cross_entropy,
-    mixed_precision,
-    principal_axes,
-    weighted_mean,
-)
+from bundling.loop import Schedule, fit
+from bundling.networks import binary_cross_entropy, cross_entropy, weighted_mean
 from bundling.targets import Targets
 
-logger = logging.getLogger(__name__)
+BATCH_TOKENS = 1_500
+RATE, HEAD_RATE = 1.3e-4, 1e-3
 
-_PHRASE_TOKENS = 10_000  # in a batch
-_TERM_WEIGHT = 0.35  # of the term's own vector in a topic's, which keeps subjects apart that no topic names
-_SHORT_AS_OURS = 0.3  # how often short spans, which are much like ours, are taught with no style of their own
-_TAG_WEIGHTS = (2.0, 0.7, 0.5, 0.5, 1.0)
-_LOG_EVERY = 250
-
-
-class Schedule(NamedTuple):
-    """`styles` costs a backward pass through every layer, frozen or not."""
-
-    batch_tokens: int
-    rate: float
-    head_rate: float
-    styles: bool
-    seed: int = SEED
+_TAG_WEIGHTS = (2.5, 0.7, 0.7, 1.0, 2.0)
+_CONTRASTED, _TEMPERATURE = 8_000, 0.1  # opinions in a sample, of which about one in five has a topic
 
 
 def train_on_labels(
-    network: MultiTaskClassifier, published: MultiTaskClassifier, train: Dataset, epochs: np.ndarray, schedule: Schedule
+    network: MultiTaskClassifier, train: Dataset, topics: Tensor, texts: NDArray[np.int64], schedule: Schedule
 ) -> None:
-    """`epochs` are by text. `published` is a sentence encoder, which gives each topic's name its vector."""
-    torch.manual_seed(schedule.seed)
-    rng, device = np.random.default_rng(schedule.seed), network.classify.weight.device
-    ids, gold = on_device(train, device), Targets.of(train, device)
-    topics = _topic_vectors(train, ids, published)
-    network.train()
-
-    # Corpora differ in how much they mark. Each gets a learnt vector, so that without one the network marks as we do.
-    styles = nn.Embedding(len(train.names), network.embed.width, device=device)
-    nn.init.zeros_(styles.requires_grad_(schedule.styles).weight)
-    chances = [{"short": 1 - _SHORT_AS_OURS, "long": 1.0}.get(source.spans, 0.0) for source in SOURCES] + [0.0]
-    source, chances = torch.from_numpy(train.source).long().to(device), torch.tensor(chances, device=device)
-
-    new = [*network.heads.parameters(), *network.classify.parameters(), *styles.parameters()]
-    optimiser = Optimiser([(new, schedule.head_rate), (network.parameters(), schedule.rate)])
-    batches = Batches(ids, whole(train, repeated(epochs, rng)), schedule.batch_tokens, rng)
-    for step, batch in enumerate(batches, 1):
-        own = source[batch.text]
-        style = styles(own) * (torch.rand(len(own), device=device) < chances[own])[:, None]
-        with mixed_precision(device):
-            outputs = network.read(network.encode(network.embed(batch.tokens) + style[:, None], batch.mask), batch.mask)
-        losses = _losses(outputs, batch, gold, topics)
-        optimiser.step(sum(losses.values()), step / (len(batches) + 1))
-        if step % _LOG_EVERY == 0:
-            logger.info("Step %d of %d: %s", step, len(batches), {k: round(v.item(), 2) for k, v in losses.items()})
+    """Read `texts`, which index `train`, once each. `topics` has a vector for each opinion."""
+    gold, heads = Targets.of(train), [*network.heads.parameters(), *network.classify.parameters()]
+    layers = [parameter for parameter in network.train().encode.parameters() if parameter.requires_grad]
+    fit(
+        [(heads, HEAD_RATE), (layers, RATE)],
+        Batches(train, whole(train, texts), BATCH_TOKENS, np.random.default_rng(len(texts))),
+        lambda batch: _losses(network.outputs(batch.tokens, batch.mask), batch, gold, topics),
+        schedule,
+    )
 
 
 def _losses(outputs: dict[str, Tensor], batch: Batch, gold: Targets, topics: Tensor) -> dict[str, Tensor]:
@@ -81,7 +44,9 @@ def _losses(outputs: dict[str, Tensor], batch: Batch, gold: Targets, topics: Ten
     link_losses = (binary_cross_entropy(outputs["links"], links) * mask[:, None, :]).sum(dim=2)
     topic = topics[gold.opinion[at]]
     has_topic = mask & (gold.opinion[at] != UNKNOWN) & ~topic[:, :, 0].isnan()
-    topic_losses = (outputs["about"][:, :, :TOPIC_WIDTH].float() - topic.nan_to_num()).square().sum(dim=2)
+    about = outputs["about"][:, :, :TOPIC_WIDTH]
+    topic_losses = (about - topic.nan_to_num()).square().sum(dim=2)
+    named = has_topic & topic.any(dim=2)
     return {
         "verdict": weighted_mean(
             cross_entropy(outputs["logits"] + gold.offsets[text], verdict), verdict.sum(dim=1), 16
@@ -92,22 +57,16 @@ def _losses(outputs: dict[str, Tensor], batch: Batch, gold: Targets, topics: Ten
             for tag in range(len(TAGS))
         ),
         "sides": weighted_mean(cross_entropy(outputs["sides"], sides), sides.sum(dim=2) * mask, 200),
-        "links": 0.2 * weighted_mean(link_losses, tagged[:, :, BEGINS], 200),
-        "topic": 1.5 * weighted_mean(topic_losses, has_topic, 200),
+        "links": 0.25 * weighted_mean(link_losses, tagged[:, :, BEGINS], 200),
+        "topic": 1.8 * weighted_mean(topic_losses, has_topic, 200),
+        "contrast": 0.25 * _contrast(about[named], topic[named], topics).sum() / named.sum().clamp(min=200),
     }
 
 
-@torch.no_grad()
-def _topic_vectors(train: Dataset, ids: Tensor, published: MultiTaskClassifier) -> Tensor:
-    """For each opinion, the published encoder's vector of its topic: zero if it has none, and NaN if unlabelled."""
-    published.eval()
-    subject, topic, term = torch.from_numpy(train.opinions[:, [6, 9, 10]]).long().to(ids.device).T
-    phrases = np.setdiff1d(train.opinions[:, 9:], [UNKNOWN]).astype(np.int64)
-    vectors = torch.zeros(len(train.length) + 1, published.embed.width, device=ids.device)  # the last is UNKNOWN's
-    for batch in Batches(ids, whole(train, phrases), _PHRASE_TOKENS, np.random.default_rng(SEED)):
-        vectors[batch.text] = published.pool(published.encode(published.embed(batch.tokens), batch.mask), batch.mask)
-    vectors[phrases] = normalize(vectors[phrases] - vectors[phrases].mean(dim=0), dim=1)
-    joined, named = vectors[topic] + _TERM_WEIGHT * vectors[term], topic != UNKNOWN
-    joined = joined - joined[named].mean(dim=0)
-    targets = normalize(joined @ principal_axes(joined[named], TOPIC_WIDTH), dim=1) * named[:, None]
-    return targets.masked_fill((~named & (subject == UNKNOWN))[:, None], torch.nan)
+def _contrast(vectors: Tensor, targets: Tensor, topics: Tensor) -> Tensor:
+    """Each vector should rank a sample of topics as its target does. Squared error alone blurs neighbouring topics."""
+    others = topics[torch.randint(len(topics), (_CONTRASTED,))].nan_to_num()
+    others = others[others.any(dim=1)]
+    wanted = (targets @ others.T / _TEMPERATURE).log_softmax(dim=1)
+    found = (normalize(vectors, dim=1) @ others.T / _TEMPERATURE).log_softmax(dim=1)
+    return (wanted.exp() * (wanted - found)).sum(dim=1)

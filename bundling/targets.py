@@ -31,7 +31,7 @@ class Targets(NamedTuple):
     opinion: Tensor  # (tokens,)
 
     @classmethod
-    def of(cls, dataset: Dataset, device: torch.device) -> Self:
+    def of(cls, dataset: Dataset) -> Self:
         verdict = (dataset.verdict[:, None] == np.arange(N_LABELS)).astype("f4")
         offsets = np.zeros_like(verdict)
         offsets[~np.isin(dataset.source, dataset.source[dataset.verdict == NEUTRAL]), NEUTRAL] = -_NEUTRAL_DISCOUNT
@@ -56,4 +56,4 @@ class Targets(NamedTuple):
         for shares in (emotion, sides):
             shares /= shares.sum(axis=1, keepdims=True).clip(min=1)
         arrays = (verdict, offsets, emotion, tags, sides, words, terms, opinion)
-        return cls(*(torch.from_numpy(array).to(device) for array in arrays))
+        return cls(*map(torch.from_numpy, arrays))

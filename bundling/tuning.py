@@ -26,7 +26,7 @@ _LONGEST_DEFERRED = 2048  # tokens, which take `accurate` under a second
 class DevSet:
     targets: Indices
     lengths: Indices
-    learned_doubt: Matrix | None
+    doubt: Matrix
     logits: dict[str, Matrix]  # by network
 
     def scores(self, probabilities: Matrix) -> Scores:
@@ -37,14 +37,13 @@ class DevSet:
 
     def cascaded(self, cascade: Cascade, networks: Mapping[str, Network]) -> Matrix:
         first, second = (self.alone(name, networks) for name in (cascade.first, cascade.second))
-        return first + self.weights(cascade, networks)[:, None] * (second - first)
+        return first + self.weights(cascade)[:, None] * (second - first)
 
-    def weights(self, cascade: Cascade, networks: Mapping[str, Network]) -> Matrix:
-        doubt = self.learned_doubt if cascade.learned else 1 - self.alone(cascade.first, networks).max(axis=1)
-        return cascade.weights(doubt, self.lengths)
+    def weights(self, cascade: Cascade) -> Matrix:
+        return cascade.weights(self.doubt, self.lengths)
 
-    def deferred(self, cascade: Cascade, networks: Mapping[str, Network]) -> float:
-        return np.average(self.weights(cascade, networks) > 0, weights=self.lengths)
+    def deferred(self, cascade: Cascade) -> float:
+        return np.average(self.weights(cascade) > 0, weights=self.lengths)
 
 
 def tune(
@@ -70,9 +69,9 @@ def _run_dev_sets(dev: Dataset, graphs: Mapping[str, Graph]) -> dict[str, DevSet
     for source in np.unique(dev.source[dev.verdict != UNKNOWN]):
         rows = np.flatnonzero(dev.source == source)
         rows = rows[dev.length[rows].cumsum() <= _DEV_TOKENS]
-        fast = graphs["fast"].pooled(dev.texts(rows), ["logits", *graphs["fast"].network.heads])
+        fast = graphs["fast"].pooled(dev.texts(rows), ["logits", "deferral"])
         logits = {"fast": fast["logits"], "accurate": graphs["accurate"].logits(dev.texts(rows))}
-        doubt = sigmoid(fast["deferral"][:, 0]) if "deferral" in fast else None
+        doubt = sigmoid(fast["deferral"][:, 0])
         sets[str(dev.names[source])] = DevSet(dev.verdict[rows].astype(np.int64), dev.length[rows], doubt, logits)
     return sets
 
@@ -111,14 +110,12 @@ def _choose_cascade(sets: Mapping[str, DevSet], networks: Mapping[str, Network])
             weight=weight,
             short=short,
             longest=_LONGEST_DEFERRED,
-            learned="deferral" in networks["fast"].heads,
+            learned=True,
         )
         for doubt, weight, short in product(np.geomspace(0.01, 0.7, 64).tolist(), (0.55, 0.7, 0.85, 1.0), (0, 24, 40))
     ]
     affordable = [
-        each
-        for each in cascades
-        if all(sets[name].deferred(each, networks) <= most for name, most in _MAX_DEFERRED.items())
+        each for each in cascades if all(sets[name].deferred(each) <= most for name, most in _MAX_DEFERRED.items())
     ]
 
     def accuracy(cascade: Cascade) -> float:

@@ -1,4 +1,4 @@
-"""Cut the encoders' 250,000 pieces, for a hundred languages, down to what Chinese and English need."""
+"""Cut the encoder's 250,000 pieces, for a hundred languages, down to what Chinese and English need."""
 
 import json
 import re
@@ -7,6 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
 
 from baobian.text.scripts import HAN
 from baobian.text.subwords import FILE, SubwordTokeniser
@@ -46,6 +49,17 @@ def prune(tokeniser: SubwordTokeniser, normalised: Sequence[str]) -> tuple[Subwo
     definition["added_tokens"] = definition["added_tokens"][:_MARKS]
     origins = [[number] for number in kept] + list(added.values())
     return SubwordTokeniser(tokeniser.settings, json.dumps(definition)), origins
+
+
+def pruned_table(table: Tensor, origins: list[list[int]]) -> Tensor:
+    length, centre, spread = table.norm(dim=1).median(), table.mean(dim=0), table.std(dim=0)
+
+    def vector(ids: list[int]) -> Tensor:
+        if not ids:  # the layers can learn what it means, once they can tell it from the others
+            return centre + spread * torch.randn(table.size(1))
+        return table[ids[0]] if len(ids) == 1 else length * normalize(table[ids].mean(dim=0), dim=0)
+
+    return torch.stack(list(map(vector, origins)))
 
 
 def _is_basic(piece: str, tokeniser: SubwordTokeniser) -> bool:

@@ -10,7 +10,7 @@ from baobian.model.heads import WORDING_WIDTH
 from baobian.nn.heads import MultiTaskClassifier
 from bundling.batches import Batch
 from bundling.dataset import Dataset
-from bundling.networks import mixed_precision, principal_axes
+from bundling.networks import principal_axes
 
 _CLAUSE_TOKENS = 24
 
@@ -19,8 +19,7 @@ class Wording:
     """What the published encoder makes of each token, reading its clause alone. Training for sentiment forgets that."""
 
     def __init__(self, published: MultiTaskClassifier, train: Dataset, sample: Iterable[Batch]) -> None:
-        device = published.embed.words.weight.device
-        self._published, self._ends = published, torch.from_numpy(train.clause_ends).to(device)
+        self._published, self._ends = published, torch.from_numpy(train.clause_ends)
         states = torch.cat([self._states(batch.tokens, batch.mask)[0] for batch in sample])
         self._centre = states.mean(dim=0)
         axes = principal_axes(states - self._centre, WORDING_WIDTH)
@@ -36,12 +35,11 @@ class Wording:
     @torch.no_grad()
     def _states(self, tokens: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         opens = pad(self._ends[tokens[:, :-1, 0]], (1, 0), value=True) & mask
-        steps = torch.arange(mask.size(1), device=mask.device)
+        steps = torch.arange(mask.size(1))
         offset = steps - (steps * opens).cummax(dim=1).values
         known = mask & (offset < _CLAUSE_TOKENS)
         at = (opens.flatten().cumsum(dim=0) - 1).view_as(mask)[known], offset[known]
         clauses = tokens.new_zeros(int(opens.sum()), _CLAUSE_TOKENS, 1)
         real = torch.zeros_like(clauses[:, :, 0], dtype=torch.bool)
         clauses[at], real[at] = tokens[known], True
-        with mixed_precision(mask.device):
-            return self._published.encode(self._published.embed(clauses), real)[at].float(), known
+        return self._published.encode(self._published.embed(clauses), real)[at], known

@@ -9,10 +9,9 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from baobian import Analyzer
-from bundling import corpora, distil, mix, rounds
+from bundling import corpora, distil, mix, supervised
 from bundling.__main__ import main
 from bundling.labelling import text_hash
-from bundling.supervised import Schedule
 
 THINGS = ["bed", "room", "soup", "lamp", "door", "desk"]
 WORDS = {"negative": "bad", "neutral": "okay", "positive": "good"}
@@ -58,7 +57,7 @@ def write_encoder(folder):
 
 
 @pytest.mark.slow
-def test_one_command_distils_a_model_and_another_trains_it_further(tmp_path, monkeypatch):
+def test_one_command_builds_a_model_and_another_trains_it_further(tmp_path, monkeypatch):
     data, encoder = tmp_path / "data", tmp_path / "encoder"
     for name in ("zh/shopping", "en/sst2", "zh/smp_emotion6", "en/dmaste"):
         for split in FILLERS:
@@ -71,32 +70,28 @@ def test_one_command_distils_a_model_and_another_trains_it_further(tmp_path, mon
     (tmp_path / "en.jsonl").write_text("\n".join(map(json.dumps, labels)))
     monkeypatch.setattr(corpora, "LABELS_FOLDER", tmp_path)
     names = ("labels/en", "zh/shopping", "en/sst2", "zh/smp_emotion6", "en/dmaste")
-    sources = tuple(mix.Source(name, 40, passes=10, spans="long" if "dmaste" in name else "ours") for name in names)
-    for module in ("prepare", "supervised"):
-        monkeypatch.setattr(f"bundling.{module}.SOURCES", sources)
+    monkeypatch.setattr("bundling.prepare.SOURCES", tuple(mix.Source(name, 40, passes=60) for name in names))
     for name, value in {"TRAINED_ON": names, "VERDICT_DEV": names[1:3], "OTHER_DEV": names[3:]}.items():
         monkeypatch.setattr(f"bundling.prepare.{name}", value)
     for name in ("UNSEEN", "UNSEEN_OPINIONS"):
         monkeypatch.setattr(f"bundling.prepare.{name}", ())
-    schedule = Schedule(batch_tokens=600, rate=2e-3, head_rate=5e-3, styles=True)
-    for name, value in {"_TEACHER": schedule, "_BATCH_TOKENS": 600, "_RATE": 2e-3, "_HEAD_RATE": 5e-3}.items():
-        monkeypatch.setattr(distil, name, value)
-    monkeypatch.setattr(rounds, "ROUNDS", [rounds.Round(schedule, 20, 20, dict.fromkeys(names, 2))])
+    for name, value in {"BATCH_TOKENS": 300, "RATE": 2e-3, "HEAD_RATE": 5e-3}.items():
+        monkeypatch.setattr(supervised, name, value)
+    monkeypatch.setattr(distil, "BATCH_TOKENS", 600)
     monkeypatch.setattr("bundling.assemble.notes", lambda *_: {})  # it scores thousands of sentences
-    monkeypatch.setattr(distil, "LAYERS", 1)
     small = distil.Student(pair_buckets=101)
     for module in ("distil", "assemble"):
         monkeypatch.setattr(f"bundling.{module}.FAST", small)
 
     def build(name, *options):
         folders = [f"--work={tmp_path / name}-work", f"--output={tmp_path / name}", f"--encoder={encoder}"]
-        main([str(data), "--device=cpu", *folders, *options])
+        main([str(data), *folders, *options])
         return Analyzer.load(tmp_path / name)
 
-    distilled = build("distilled", f"--teacher={encoder}", "--steps=250")
+    fresh = build("fresh", "--afresh")
     text = "my soup is bad."
-    (opinion,) = distilled.opinions(text)
+    (opinion,) = fresh.opinions(text)
     assert (text[opinion.term_start : opinion.term_end], text[opinion.start : opinion.end]) == ("soup", "bad")
-    assert (opinion.prediction.label, distilled.emotion(text).label) == ("negative", "anger")
-    for analyzer in (distilled, build("further", f"--start={tmp_path / 'distilled'}")):
+    assert (opinion.prediction.label, fresh.emotion(text).label) == ("negative", "anger")
+    for analyzer in (fresh, build("further", f"--start={tmp_path / 'fresh'}")):
         assert [analyzer.predict(f"our lamp is {word}.").label for word in WORDS.values()] == list(WORDS)

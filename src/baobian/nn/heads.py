@@ -1,11 +1,13 @@
 """Several heads on one encoder: the verdict, emotion, opinions, and what they are about."""
 
+import torch
 from torch import Tensor, nn
 
 from baobian.model.heads import EMOTIONS, SIDES, TAGS, TOPIC_WIDTH, WORDING_WIDTH
 from baobian.nn.classifier import Classifier
 
 _LINK_WIDTH = 64
+_MAX_DISTANCE = 24  # tokens; any further off count as this far
 
 
 class MultiTaskClassifier(Classifier):
@@ -21,9 +23,12 @@ class MultiTaskClassifier(Classifier):
             "sides": len(SIDES),
             "queries": _LINK_WIDTH,
             "terms": _LINK_WIDTH,
+            "distances": 2 * _MAX_DISTANCE + 1,
             "about": TOPIC_WIDTH + WORDING_WIDTH,
         }
         self.heads = nn.ModuleDict({name: nn.Linear(width, size) for name, size in sizes.items()})
+        for weight in self.heads["distances"].parameters():
+            nn.init.zeros_(weight)
 
     def outputs(self, tokens: Tensor, mask: Tensor) -> dict[str, Tensor]:
         return self.read(self.encode(self.embed(tokens), mask), mask)
@@ -31,13 +36,21 @@ class MultiTaskClassifier(Classifier):
     def read(self, states: Tensor, mask: Tensor) -> dict[str, Tensor]:
         """Every head's output, from the encoder's states, (batch, length, width)."""
         pooled = self.dropout(self.pool(states, mask))
-        queries, terms = self.heads["queries"](states), self.heads["terms"](states)
         return {
             "logits": self.classify(pooled),  # (batch, labels)
             "features": pooled,  # (batch, width), on which a new verdict head can be fitted
             "emotion": self.heads["emotion"](pooled),  # (batch, emotions)
             "tags": self.heads["tags"](states),  # (batch, length, tags)
             "sides": self.heads["sides"](states),  # (batch, length, sides)
-            "links": queries @ terms.transpose(1, 2) * _LINK_WIDTH**-0.5,  # (batch, judging token, judged token)
+            "links": self._links(states),  # (batch, judging token, judged token)
             "about": self.heads["about"](states),  # (batch, length, topic + wording)
         }
+
+    def _links(self, states: Tensor) -> Tensor:
+        """Each token asks for a kind of term, and for where it lies (Shaw et al. 2018, relative positions)."""
+        queries, terms = self.heads["queries"](states), self.heads["terms"](states)
+        positions = torch.arange(states.size(1), device=states.device)
+        distances = (positions - positions[:, None]).clamp(-_MAX_DISTANCE, _MAX_DISTANCE) + _MAX_DISTANCE
+        by_distance = self.heads["distances"](states).gather(2, distances.expand(states.size(0), -1, -1))
+        links: Tensor = queries @ terms.transpose(1, 2) * _LINK_WIDTH**-0.5 + by_distance
+        return links
