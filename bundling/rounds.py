@@ -31,7 +31,7 @@ class Round(NamedTuple):
     schedule: Schedule
 
 
-ROUNDS = (Round(0, 0.3, Schedule(1, 1)), Round(0.3, 0.65, Schedule(1, 0.6)), Round(0.65, 1, Schedule(0.6, 0)))
+ROUNDS = (Round(0, 0.42, Schedule(1, 1)), Round(0.42, 0.68, Schedule(1, 0.6)), Round(0.68, 1, Schedule(0.6, 0)))
 
 
 def train_rounds(work: Path, start: Path | None) -> None:
