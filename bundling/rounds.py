@@ -19,8 +19,8 @@ from bundling.topics import topic_vectors
 from bundling.wording import Wording
 
 _FROZEN_LAYERS = 5
-_WORDING_TEXTS, _WORDING_LENGTH = 1_500, 48
-_RIDGE = 1e-3
+_WORDING_TEXTS, _WORDING_LENGTH = 2_500, 48
+_RIDGE = 0.01  # of each input's own scale, as word vectors are far shorter than states
 
 
 class Round(NamedTuple):
@@ -31,7 +31,7 @@ class Round(NamedTuple):
     schedule: Schedule
 
 
-ROUNDS = (Round(0, 0.42, Schedule(1, 1)), Round(0.42, 0.68, Schedule(1, 0.6)), Round(0.68, 1, Schedule(0.6, 0)))
+ROUNDS = (Round(0, 0.46, Schedule(1, 1)), Round(0.46, 0.74, Schedule(1, 0.6)), Round(0.74, 1, Schedule(0.6, 0)))
 
 
 def train_rounds(work: Path, start: Path | None) -> None:
@@ -44,7 +44,7 @@ def train_rounds(work: Path, start: Path | None) -> None:
     network.encode.freeze(_FROZEN_LAYERS)
     for number, each in enumerate(ROUNDS, 1):
         if (kept := work / f"round-{number}.pt").exists():
-            network.load_state_dict(torch.load(kept)["weights"])
+            network.load_state_dict(torch.load(kept)["weights"], strict=False)
         else:
             topics = topic_vectors(train, published, network.eval())
             train_on_labels(network, train, topics, _texts(train, each), each.schedule)
@@ -62,7 +62,7 @@ def _texts(train: Dataset, part: Round) -> NDArray[np.int64]:
 
 @torch.no_grad()
 def _fit_wording(network: MultiTaskClassifier, published: MultiTaskClassifier, train: Dataset) -> None:
-    """Ridge regression from the finished states, which is cheaper than asking the published encoder each step."""
+    """Ridge regression from the finished states and the word vectors, which is cheaper than teaching it each step."""
     rng = np.random.default_rng(SEED)
     own = np.char.startswith(train.names, "labels/") | (train.names == "phrases")
     texts = rng.permutation(np.flatnonzero(own[train.source] & (train.length <= _WORDING_LENGTH)))[:_WORDING_TEXTS]
@@ -70,9 +70,12 @@ def _fit_wording(network: MultiTaskClassifier, published: MultiTaskClassifier, t
     wording, inputs, targets = Wording(published, train, batches[:8]), [], []
     for batch in batches:
         vectors, known = wording(batch.tokens, batch.mask)
-        inputs.append(network.encode(network.embed(batch.tokens), batch.mask)[known])
+        words = network.embed(batch.tokens)
+        inputs.append(torch.cat([network.encode(words, batch.mask), words], dim=2)[known])
         targets.append(vectors[known])
     x, y = torch.nn.functional.pad(torch.cat(inputs), (0, 1), value=1).double(), torch.cat(targets).double()
-    solution = torch.linalg.solve(x.T @ x / len(x) + _RIDGE * torch.eye(x.size(1)), x.T @ y / len(x))
-    head = network.heads["about"]
-    head.weight[TOPIC_WIDTH:], head.bias[TOPIC_WIDTH:] = solution[:-1].T, solution[-1]
+    gram = x.T @ x
+    solution = torch.linalg.solve(gram + _RIDGE * gram.diag().diag(), x.T @ y)
+    from_states, from_words = solution[:-1].T.chunk(2, dim=1)
+    about, words = network.heads["about"], network.heads["words"]
+    about.weight[TOPIC_WIDTH:], about.bias[TOPIC_WIDTH:], words.weight[:] = from_states, solution[-1], from_words

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from baobian.model.heads import EMOTIONS, SIDES, TAGS, TOPIC_WIDTH, WORDING_WIDTH
 from baobian.nn.classifier import Classifier
@@ -27,14 +28,15 @@ class MultiTaskClassifier(Classifier):
             "about": TOPIC_WIDTH + WORDING_WIDTH,
         }
         self.heads = nn.ModuleDict({name: nn.Linear(width, size) for name, size in sizes.items()})
+        self.heads["words"] = nn.Linear(self.embed.width, WORDING_WIDTH, bias=False)
         for weight in self.heads["distances"].parameters():
             nn.init.zeros_(weight)
 
     def outputs(self, tokens: Tensor, mask: Tensor) -> dict[str, Tensor]:
-        return self.read(self.encode(self.embed(tokens), mask), mask)
-
-    def read(self, states: Tensor, mask: Tensor) -> dict[str, Tensor]:
-        """Every head's output, from the encoder's states, (batch, length, width)."""
+        words = self.embed(tokens)
+        states = self.encode(words, mask)  # (batch, length, width)
+        # Training for sentiment wears the words' own meaning out of the states, so the wording reads them directly.
+        about = self.heads["about"](states) + pad(self.heads["words"](words), (TOPIC_WIDTH, 0))
         pooled = self.dropout(self.pool(states, mask))
         return {
             "logits": self.classify(pooled),  # (batch, labels)
@@ -43,7 +45,7 @@ class MultiTaskClassifier(Classifier):
             "tags": self.heads["tags"](states),  # (batch, length, tags)
             "sides": self.heads["sides"](states),  # (batch, length, sides)
             "links": self._links(states),  # (batch, judging token, judged token)
-            "about": self.heads["about"](states),  # (batch, length, topic + wording)
+            "about": about,  # (batch, length, topic + wording)
         }
 
     def _links(self, states: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """Group opinions by what they are about, and name the groups."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -12,19 +12,15 @@ from baobian.themes.cluster import average_linkage, means, nearest, representati
 from baobian.themes.lending import lenders
 from baobian.themes.names import complaint_name, name_themes
 from baobian.themes.opinions import Indices, Mask, Opinions
+from baobian.themes.smoothing import Smoothed
 from baobian.themes.space import (
-    CENTRING,
     MIN_PRAISE,
     MIN_THEME_SUBJECT,
     NEAR_THEME,
     NONE,
-    PRODUCT_PUSH,
     SAME_IN_TRANSLATION,
     SAME_THEME,
-    SCALE,
-    TERM_PULL,
     Embed,
-    Vectors,
     unit,
 )
 from baobian.themes.terms import find_products, term_key
@@ -39,7 +35,6 @@ _MIN_PAIRED = 3  # reviews of a cluster, for it to be joined with one in the oth
 _ONE_LANGUAGE = 0.7  # of its opinions
 _MAX_MEMBERS = 300  # of a theme, for its centre and its examples
 _EXAMPLES = {-1: 5, 1: 2}  # on each side
-_PRIOR_OPINIONS = 100  # the mean of far fewer is their commonest theme, and is hardly taken away
 
 
 def find_themes(
@@ -50,7 +45,7 @@ def find_themes(
     An opinion that is `assigned` already, or `pinned`, stays where it is.
     """
     products, opinions = find_products(opinions)
-    vectors = _Smoothed(opinions, products)
+    vectors = Smoothed(opinions, products)
     members = [opinions.in_order(~pinned & (assigned == index))[:_MAX_MEMBERS] for index in range(len(known))]
     left = opinions.in_order(~pinned & (assigned == NONE) & (opinions.subject >= MIN_SUBJECT))
     assigned = assigned.copy()
@@ -69,34 +64,7 @@ def find_themes(
     return (*known, *added), assigned
 
 
-class _Smoothed:
-    """Each opinion's vector, drawn towards those of the others with its term, so that one word makes one theme.
-
-    What all the opinions have in common is taken away, since that is the export's subject and no theme.
-    So is what those on the product's own name have in common.
-    """
-
-    def __init__(self, opinions: Opinions, products: Container[str]) -> None:
-        self._opinions, codes = opinions, {"": 0}
-        self._codes = np.fromiter((codes.setdefault(term_key(it), len(codes)) for it in opinions.term), np.int32)
-        self._codes[np.bincount(self._codes)[self._codes] < 2] = 0
-        terms, renumbered = np.unique(np.append(self._codes, 0), return_inverse=True)
-        self._codes = renumbered.astype(np.int32)
-        sums = np.zeros((len(terms), opinions.vectors.shape[1]), np.int32)  # whole numbers, so the order is no matter
-        for code, vector in zip(self._codes.tolist(), opinions.vectors, strict=False):
-            sums[code] += vector
-        subjects = opinions.in_order(opinions.subject >= MIN_SUBJECT)[:MAX_COMPLAINTS]
-        self._common = opinions.directions(subjects).sum(axis=0) * CENTRING / (len(subjects) + _PRIOR_OPINIONS)
-        # The mean of a term that is said of many subjects is short, and so is its pull.
-        term_means = sums / (SCALE * np.bincount(self._codes)[:, None]) - self._common
-        pulls = np.array([0, *(-PRODUCT_PUSH if key in products else TERM_PULL for key in list(codes)[1:])])
-        self._pulls = (term_means * pulls[terms, None]).astype(np.float32)
-
-    def __call__(self, indices: Indices) -> Vectors:
-        return unit(self._opinions.directions(indices) - self._common + self._pulls[self._codes[indices]])
-
-
-def _clusters(opinions: Opinions, vectors: _Smoothed, indices: Indices) -> list[Indices]:
+def _clusters(opinions: Opinions, vectors: Smoothed, indices: Indices) -> list[Indices]:
     """Complaints are sampled and weighed apart, so that a flood of praise can't drown them."""
     blames = opinions.side < 0
     parts = indices[blames[indices]][:MAX_COMPLAINTS], indices[~blames[indices]][:MAX_OTHERS]
@@ -112,7 +80,7 @@ def _clusters(opinions: Opinions, vectors: _Smoothed, indices: Indices) -> list[
     return sorted(kept, key=share, reverse=True)[:MAX_THEMES]
 
 
-def _across_languages(opinions: Opinions, vectors: _Smoothed, clusters: list[Indices]) -> list[Indices]:
+def _across_languages(opinions: Opinions, vectors: Smoothed, clusters: list[Indices]) -> list[Indices]:
     """Join a Chinese and an English cluster that are each other's nearest, since cosines between languages run low."""
     chinese = np.array([np.mean(list(map(is_chinese, opinions.phrase[it]))) for it in clusters])
     sure = np.array([opinions.reviews(it) >= _MIN_PAIRED for it in clusters], bool)
@@ -128,7 +96,7 @@ def _across_languages(opinions: Opinions, vectors: _Smoothed, clusters: list[Ind
     return list(joined.values())
 
 
-def _gathered(vectors: _Smoothed, indices: Indices, known: Sequence[Indices], clusters: Sequence[Indices]) -> Indices:
+def _gathered(vectors: Smoothed, indices: Indices, known: Sequence[Indices], clusters: Sequence[Indices]) -> Indices:
     """Each opinion's index into the known themes and then the clusters: its own cluster, or the nearest, or `NONE`."""
     found = nearest(vectors, indices, means(vectors, [*known, *clusters]), NEAR_THEME)
     for index, cluster in enumerate(clusters, len(known)):
