@@ -17,8 +17,8 @@ from baobian.training.examples import Indices
 from bundling.dataset import N_LABELS, UNKNOWN, Dataset
 from bundling.mix import UNSEEN
 
-_DEV_TOKENS = 24_000  # of each set
-_MAX_DEFERRED = {"zh/shopping": 0.2, "en/sst2": 0.4}  # the share of their tokens that may reach `accurate`
+_DEV_TOKENS = 18_000  # of each set
+_MAX_DEFERRED = {"zh/shopping": 0.17, "en/sst2": 0.6}  # the share of their tokens that may reach `accurate`
 _LONGEST_DEFERRED = 2048  # tokens, which take `accurate` under a second
 
 

@@ -12,10 +12,8 @@ from baobian.text.aligned import Offsets
 
 Vector = NDArray[np.float32]
 
-_MIN_PEAK, _MIN_INSIDE = 0.45, 0.3  # a run needs one token above the first, and reaches as far as the second
-# A link's logit loses this much for each token, and for each clause, between the words and the term.
-_TOKEN_COST, _CLAUSE_COST = 0.3, 2.0
-_MIN_LINK, _MIN_FURTHER_LINK = -3.3, 1.0  # logits, for an opinion's best term and for any other
+_MIN_PEAK, _MIN_INSIDE = 0.48, 0.35  # a run needs one token above the first, and reaches as far as the second
+_MIN_LINK, _MIN_FURTHER_LINK = -0.5, 1.0  # logits, for an opinion's best term and for any other
 _TERM_SPREAD = 1.2  # a term reaches as far as its tokens' logits are this near to its best
 _MAX_TERM_TOKENS = 6
 
@@ -43,7 +41,7 @@ def decode(
             continue
         weights = tags[start:end, INSIDE] / tags[start:end, INSIDE].sum()
         own_tags, own_sides, own_about = (weights @ each[start:end] for each in (tags, sides, about))
-        terms = _terms(weights @ outputs["links"][start:end], (start, end), word_starts, clauses)
+        terms = _terms(weights @ outputs["links"][start:end], word_starts, clauses)
         for term in terms:
             # Words that judge two things may favour one and not the other, as a comparison does.
             side = sides[slice(*term)].mean(axis=0) if len(terms) > 1 else own_sides
@@ -52,11 +50,8 @@ def decode(
             yield TokenOpinion((start, end), None, own_tags, own_sides, own_about)
 
 
-def _terms(links: Vector, words: Offsets, word_starts: NDArray[np.bool_], clauses: NDArray[np.int64]) -> list[Offsets]:
-    """The link head knows terms better than it knows whose they are, so near ones are preferred."""
-    tokens = np.arange(len(links))
-    nearest = tokens.clip(words[0], words[1] - 1)
-    scores = links - _TOKEN_COST * abs(tokens - nearest) - _CLAUSE_COST * abs(clauses - clauses[nearest])
+def _terms(links: Vector, word_starts: NDArray[np.bool_], clauses: NDArray[np.int64]) -> list[Offsets]:
+    tokens, scores = np.arange(len(links)), links.copy()
     terms: list[Offsets] = []
     while scores[best := int(scores.argmax())] > (_MIN_FURTHER_LINK if terms else _MIN_LINK):
         near = (links > links[best] - _TERM_SPREAD) & (abs(tokens - best) < _MAX_TERM_TOKENS) & np.isfinite(scores)

@@ -9,7 +9,7 @@ import numpy as np
 from baobian.opinions.opinion import MIN_SUBJECT
 from baobian.text.scripts import is_chinese
 from baobian.themes.cluster import average_linkage, means, nearest, representatives
-from baobian.themes.lending import lenders
+from baobian.themes.lending import is_lent, lenders
 from baobian.themes.names import complaint_name, name_themes
 from baobian.themes.opinions import Indices, Mask, Opinions
 from baobian.themes.smoothing import Smoothed
@@ -33,6 +33,7 @@ _MIN_SHARE = 0.004  # of the complaints or of the other opinions, for a theme
 _MIN_LONE_SHARE = 0.02  # and for a single review to be one, if a built-in aspect names it
 _MIN_PAIRED = 3  # reviews of a cluster, for it to be joined with one in the other language
 _ONE_LANGUAGE = 0.7  # of its opinions
+_MIN_COMPLAINTS = 0.85  # of a theme, for all of it to be named by one of them
 _MAX_MEMBERS = 300  # of a theme, for its centre and its examples
 _EXAMPLES = {-1: 5, 1: 2}  # on each side
 
@@ -60,6 +61,7 @@ def find_themes(
     clusters, targets = list(compress(clusters, np.not_equal(targets, NONE))), [it for it in targets if it != NONE]
     assigned[left] = np.array([*range(len(known)), *targets, NONE])[_gathered(vectors, left, members, clusters)]
     assigned[left[(opinions.side[left] > 0) & (opinions.certainty[left] < MIN_PRAISE)]] = NONE
+    themes, assigned = _with_complaints_named(opinions, known, themes, assigned)
     added = (_with_examples(theme, opinions, assigned == index) for index, theme in enumerate(themes, len(known)))
     return (*known, *added), assigned
 
@@ -108,7 +110,7 @@ def _named(
     opinions: Opinions, clusters: Sequence[Indices], known: Themes, products: set[str], embed: Embed
 ) -> tuple[list[Theme], list[int]]:
     """The new themes, and each cluster's index into the known and the new. Clusters with one name are one theme."""
-    themes, targets, own = list(known), list[int](), list[int]()
+    themes, targets = list(known), list[int]()
     by_word = {term_key(word): index for index, it in enumerate(known) for word in (it.key, *it.names.values())}
     names = name_themes(opinions, clusters, products)
     for cluster, name, lender in zip(clusters, names, lenders(opinions, clusters, names, products, embed), strict=True):
@@ -117,14 +119,29 @@ def _named(
         if target == NONE and words and (lender or opinions.reviews(cluster) > 1):
             target, key = len(themes), new_key(words[0], {theme.key for theme in themes})
             themes.append(Theme(key, (lender or name).names, tuple(name.words)))
-            own += [] if lender else [target]
             by_word |= dict.fromkeys(map(term_key, words), target)
         targets.append(target)
-    for index in own:
-        theme, members = themes[index], np.concatenate(list(compress(clusters, np.equal(targets, index))))
-        if phrase := complaint_name(opinions, members[np.argsort(opinions.digest[members])], theme.examples[0]):
-            themes[index] = replace(theme, names=theme.names | {"en": phrase})
     return themes[len(known) :], targets
+
+
+def _with_complaints_named(
+    opinions: Opinions, known: Themes, found: list[Theme], assigned: Indices
+) -> tuple[list[Theme], Indices]:
+    """Complaints that share only a verb are named by one of them. That would misname any praise, so they part."""
+    themes, assigned, blames = list(found), assigned.copy(), opinions.side < 0
+    for index, theme in enumerate(found):
+        members = assigned == len(known) + index
+        complaints = opinions.in_order(members & blames)
+        if is_lent(theme) or not (phrase := complaint_name(opinions, complaints, theme.examples[0])):
+            continue
+        renamed = replace(theme, names=theme.names | {"en": phrase})
+        if blames[members].mean() >= _MIN_COMPLAINTS:
+            themes[index] = renamed
+        elif opinions.reviews(complaints) > 1:
+            assigned[members & blames] = len(known) + len(themes)
+            key = new_key(phrase, {each.key for each in (*known, *themes)})
+            themes.append(Theme(key, {"en": phrase}))
+    return themes, assigned
 
 
 def _with_examples(theme: Theme, opinions: Opinions, members: Mask) -> Theme:

@@ -59,6 +59,10 @@ def lenders(
     return list(map(lender, clusters, own_names, similarities))
 
 
+def is_lent(theme: Theme) -> bool:
+    return any((key, aspect_set.name(key, "en")) == (theme.key, theme.name("en")) for aspect_set, key in _built_in())
+
+
 def _is_named(name: Name, aspect_set: AspectSet, key: str) -> bool:
     """Whether a theme's best word is the aspect's name, or half of one such as "Crashes and bugs"."""
     parts = (part for language in LANGUAGES for part in _parts(aspect_set.name(key, language)))

@@ -9,7 +9,7 @@ from baobian.formatting import sanitize
 from baobian.opinions.opinion import MIN_SUBJECT
 from baobian.text.scripts import is_chinese
 from baobian.themes.opinions import Indices, Opinions
-from baobian.themes.space import MIN_CERTAINTY, MIN_VENTING, Vectors
+from baobian.themes.space import MIN_VENTING, Vectors
 from baobian.themes.terms import FUNCTION_WORD, bare, content_words, term_key
 
 _MAX_MEMBERS = 200  # of a theme, that are read for its name
@@ -21,8 +21,8 @@ _MIN_LANGUAGE = 0.05  # of a theme's opinions, for it to have a name in their la
 _MIN_FURTHER = 0.5  # of the first word's score, for a further one to join it in the name
 _MIN_USED = 0.07  # of a theme's reviews, that use each word of its name
 _MIN_NAMED = 0.25  # and that use any. With fewer, it has no one subject.
-_MIN_COMPLAINTS = 0.85  # for it to be named by one of them
-_MAX_PHRASE_LENGTH = 70
+_MIN_NAME_CERTAINTY = 0.7
+_MIN_PHRASE_LENGTH, _MAX_PHRASE_LENGTH = 8, 70
 _CLARITY_WEIGHT = 1.0
 _CONJUNCTION = re.compile(
     "^(?:(?:and|but|so|which|however) |但是|然后|反正|结果|而且|不过|就是|但)+(?=.)", re.IGNORECASE
@@ -100,14 +100,13 @@ def complaint_name(opinions: Opinions, members: Indices, word: str) -> str | Non
     """A short phrase for complaints that share only an English verb: "App won't open" says more than "Open"."""
     key, members = term_key(word), members[:_MAX_MEMBERS]
     used = [_words(opinions, index, defaultdict(Counter)).get(key) for index in members.tolist()]
-    if not word.isascii() or used.count(True) >= used.count(False) / 4:
+    if not word.isascii() or not used or used.count(True) >= used.count(False) / 4:
         return None
-    short = [len(phrase.encode()) <= _MAX_NAME_BYTES for phrase in opinions.phrase[members]]
-    blames = opinions.side[members] < 0
+    short = [_MIN_PHRASE_LENGTH <= len(phrase.encode()) <= _MAX_NAME_BYTES for phrase in opinions.phrase[members]]
     whole = [not _DANGLING.search(phrase) for phrase in opinions.phrase[members]]
-    sure = blames & (opinions.certainty[members] >= MIN_CERTAINTY)
+    sure = opinions.certainty[members] >= _MIN_NAME_CERTAINTY
     among = members[sure & short & whole & opinions.quotable[members] & [each is not None for each in used]]
-    if not len(among) or blames.mean() < _MIN_COMPLAINTS:
+    if not len(among):
         return None
     return typical_phrase(opinions, among, opinions.directions(among) @ opinions.directions(members).mean(axis=0))
 

@@ -13,14 +13,14 @@ Vectors: TypeAlias = NDArray[np.float32]
 Embed: TypeAlias = Callable[[Sequence[str]], Vectors]  # as `OpinionReader.embed`
 
 NONE = -1  # in an array of indices
-MIN_CERTAINTY = 0.7  # of being an opinion, and on its side; one with less counts only where its review agrees with it
+MIN_CERTAINTY = 0.5  # of being an opinion, and on its side; one with less counts only where its review agrees with it
 MIN_PRAISE = 0.5  # praise with less certainty joins no theme, as it may be a complaint in a glowing review
-MIN_THEME_SUBJECT = 0.75  # a cluster with less on average is venting
+MIN_THEME_SUBJECT = 0.65  # a cluster with less on average is venting
 MIN_VENTING = 0.35  # a word with this share of its uses in venting is a mood, or the product's own name
 
-SAME_THEME = 0.65  # the mean cosine between two clusters, for them to be one theme
+SAME_THEME = 0.55  # the mean cosine between two clusters, for them to be one theme
 SAME_IN_TRANSLATION = 0.6  # between the centres of a Chinese and an English cluster
-NEAR_THEME = 0.55  # between an opinion and a theme's members, for a stray to join them
+NEAR_THEME = 0.5  # between an opinion and a theme's members, for a stray to join them
 SAME_ISSUE = 0.5  # between two clusters' wordings, for them to be one issue
 LIKE_EXAMPLE = 0.62  # between an opinion and an example phrase
 LIKE_ASPECT = 0.45  # between a theme and the name of a built-in aspect
@@ -28,11 +28,11 @@ LENDING_MARGIN = 0.1  # by which that name's topic may fit the theme worse than 
 
 CENTRING = 0.8  # how much of the mean of all the opinions is taken from each
 ISSUE_CENTRING = 0.5  # and how much of a theme's mean wording, for its issues
-TERM_PULL = 0.4  # the weight of a term's mean vector in each of its opinions'
+TERM_PULL = 0.15  # the weight of a term's mean vector in each of its opinions'
 PRODUCT_PUSH = 0.8  # and how much of it is taken away instead, if the term is the product's own name
-WORD_PULL = 1.5  # the weight of any other word's mean vector, for each unit of that mean's length
+WORD_PULL = 1.0  # the weight of any other word's mean vector, for each unit of that mean's length
 
-_TOPIC_WEIGHT = 0.7
+_TOPIC_WEIGHT = 0.55
 SCALE = 127  # the length of a packed vector
 
 
