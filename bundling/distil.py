@@ -1,5 +1,6 @@
 """Train `fast`: on the corpora's labels, then on what `accurate` makes of varied text, and last when to defer to it."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,11 +13,13 @@ from torch.nn.functional import normalize
 from baobian.model.runtime import Graph
 from baobian.nn.layers.embedding import TokenEmbedding
 from baobian.nn.student import DeferringStudent, Student
+from baobian.text.subwords import FILE, SubwordTokeniser
 from bundling.batches import Batch, Batches, Excerpts, augmented, repeated, whole
 from bundling.dataset import N_LABELS, UNKNOWN, Dataset
 from bundling.loop import WORKERS, Schedule, fit
 from bundling.mix import SEED
 from bundling.networks import binary_cross_entropy, cross_entropy, principal_axes
+from bundling.prepare import TEXT
 from bundling.targets import Targets
 
 FAST, FAST_WIDTH = Student(), 96
@@ -30,6 +33,7 @@ _HELD_OUT = 16  # `fast` never learns one text in this many, so that its deferra
 _UNLABELLED_WEIGHT = 4  # of a text that has no verdict, in being chosen for `accurate` to read
 _SHORT = 30  # tokens. A longer text is chosen less often, as it costs more and teaches as little.
 _TAUGHT_PASSES, _DEFERRAL_PASSES = 4, 4
+_ENGLISH_LEEWAY = 1.0  # `fast` gains more from help in English, where it may also ask more often
 _REPLAY = 0.2  # of the first stage, in the second
 
 
@@ -60,6 +64,7 @@ def train_fast(work: Path, accurate: Graph) -> None:
     offsets = torch.cat([gold.offsets[replay], *[torch.zeros_like(taught)] * _TAUGHT_PASSES])
     _learn(fast, train, excerpts, targets, offsets, Schedule(0.6, 0))
     _learn_deferral(fast, train, unfamiliar, beliefs)
+    _favour_english(fast, work)
     torch.save(fast.state_dict(), work / "fast.pt")
 
 
@@ -100,7 +105,9 @@ def _learn(
         tokens = batch.tokens.masked_fill(torch.rand(batch.tokens.shape) < _DROPPED_TOKENS, _UNKNOWN_TOKEN)
         return {"verdict": cross_entropy(fast(tokens, batch.mask) + offsets[batch.text], targets[batch.text]).mean()}
 
-    rest = [each for name, each in fast.train().named_parameters() if not name.startswith(("pairs.", "heads."))]
+    rest = [
+        each for name, each in fast.train().named_parameters() if not name.startswith(("pairs.", "heads.", "leeway."))
+    ]
     batches = Batches(train, excerpts.numbered(), BATCH_TOKENS, np.random.default_rng(SEED))
     fit([([fast.pairs.weight], _PAIR_RATE), (rest, _RATE)], batches, losses, schedule)
 
@@ -117,3 +124,8 @@ def _learn_deferral(fast: DeferringStudent, train: Dataset, excerpts: Excerpts, 
     repeats = Excerpts(*map(np.concatenate, zip(*[excerpts.numbered()] * _DEFERRAL_PASSES, strict=True)))
     batches = Batches(train, repeats, BATCH_TOKENS // 5, np.random.default_rng(SEED))
     fit([(list(fast.heads.parameters()), _RATE)], batches, losses, Schedule(1, 0))
+
+
+def _favour_english(fast: DeferringStudent, work: Path) -> None:
+    pieces = SubwordTokeniser(TEXT, (work / FILE).read_text(encoding="utf-8")).pieces
+    fast.leeway.weight[[bool(re.search("[a-z]", piece)) for piece in pieces]] = _ENGLISH_LEEWAY

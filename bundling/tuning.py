@@ -17,13 +17,15 @@ from baobian.training.examples import Indices
 from bundling.dataset import N_LABELS, UNKNOWN, Dataset
 from bundling.mix import UNSEEN
 
-_DEV_TOKENS = 18_000  # of each set
-_MAX_DEFERRED = {"zh/shopping": 0.17, "en/sst2": 0.6}  # the share of their tokens that may reach `accurate`
+_DEV_TOKENS = 18_000  # of each set, that `accurate` reads
+_MAX_DEFERRED = {"zh/shopping": 0.085, "en/sst2": 0.56}  # the share of their tokens that may reach `accurate`
 _LONGEST_DEFERRED = 2048  # tokens, which take `accurate` under a second
 
 
 @dataclass(frozen=True)
 class DevSet:
+    """`lengths` and `doubt` are of the whole set, and `targets` and `logits` of its first rows."""
+
     targets: Indices
     lengths: Indices
     doubt: Matrix
@@ -37,7 +39,7 @@ class DevSet:
 
     def cascaded(self, cascade: Cascade, networks: Mapping[str, Network]) -> Matrix:
         first, second = (self.alone(name, networks) for name in (cascade.first, cascade.second))
-        return first + self.weights(cascade)[:, None] * (second - first)
+        return first + self.weights(cascade)[: len(first), None] * (second - first)
 
     def weights(self, cascade: Cascade) -> Matrix:
         return cascade.weights(self.doubt, self.lengths)
@@ -68,11 +70,11 @@ def _run_dev_sets(dev: Dataset, graphs: Mapping[str, Graph]) -> dict[str, DevSet
     sets = {}
     for source in np.unique(dev.source[dev.verdict != UNKNOWN]):
         rows = np.flatnonzero(dev.source == source)
-        rows = rows[dev.length[rows].cumsum() <= _DEV_TOKENS]
+        read = rows[dev.length[rows].cumsum() <= _DEV_TOKENS]
         fast = graphs["fast"].pooled(dev.texts(rows), ["logits", "deferral"])
-        logits = {"fast": fast["logits"], "accurate": graphs["accurate"].logits(dev.texts(rows))}
+        logits = {"fast": fast["logits"][: len(read)], "accurate": graphs["accurate"].logits(dev.texts(read))}
         doubt = sigmoid(fast["deferral"][:, 0])
-        sets[str(dev.names[source])] = DevSet(dev.verdict[rows].astype(np.int64), dev.length[rows], doubt, logits)
+        sets[str(dev.names[source])] = DevSet(dev.verdict[read].astype(np.int64), dev.length[rows], doubt, logits)
     return sets
 
 
@@ -112,7 +114,7 @@ def _choose_cascade(sets: Mapping[str, DevSet], networks: Mapping[str, Network])
             longest=_LONGEST_DEFERRED,
             learned=True,
         )
-        for doubt, weight, short in product(np.geomspace(0.01, 0.7, 64).tolist(), (0.55, 0.7, 0.85, 1.0), (0, 24, 40))
+        for doubt, weight, short in product(np.geomspace(0.01, 0.7, 64).tolist(), (0.55, 0.7, 0.85, 1.0), (0, 40, 80))
     ]
     affordable = [
         each for each in cascades if all(sets[name].deferred(each) <= most for name, most in _MAX_DEFERRED.items())

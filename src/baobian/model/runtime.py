@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 Float = TypeVar("Float", np.float32, np.float64)
 Matrix = NDArray[np.float64]  # (texts, labels)
 
-_BATCH_TOKENS = {"cpu": 4096, "cuda": 16_384}  # on a CPU, larger batches fall out of the cache and run slower
+_BATCH_TOKENS = {"cpu": 1536, "cuda": 16_384}  # on a CPU, larger batches fall out of the cache and run slower
 _MAX_PADDING = 0.2  # of a row
 
 

@@ -74,12 +74,15 @@ class DeferringStudent(StudentNetwork):
         # One number a token, so that it can learn which words it misreads.
         risk = nn.Embedding(embedding.sizes["words"], 1, _weight=torch.zeros(embedding.sizes["words"], 1))
         self.heads = nn.ModuleDict({"deferral": deferral, "risk": risk})
+        # Not learnt: a text's mean is added to its logit, which gives one language more of the larger network's time.
+        self.leeway = nn.Embedding.from_pretrained(torch.zeros_like(risk.weight))  # type: ignore[no-untyped-call]
 
     def outputs(self, tokens: Tensor, mask: Tensor) -> dict[str, Tensor]:
         features = self.features(tokens, mask)
         logits = self.classify(self.dropout(features))
         probabilities = logits.softmax(dim=1)
-        risk = (self.heads["risk"](self.embed.feature(tokens, "words"))[:, :, 0] * mask).sum(dim=1, keepdim=True)
-        risk = risk / mask.sum(dim=1, keepdim=True).to(risk.dtype).sqrt()
+        words, length = self.embed.feature(tokens, "words"), mask.sum(dim=1, keepdim=True).to(logits.dtype)
+        risk, leeway = ((table(words) * mask[:, :, None]).sum(dim=1) for table in (self.heads["risk"], self.leeway))
         evidence = torch.cat([0.1 * features, probabilities, 4 * probabilities.amax(dim=1, keepdim=True)], dim=1)
-        return {"logits": logits, "deferral": self.heads["deferral"](torch.cat([evidence.detach(), risk], dim=1))}
+        deferral = self.heads["deferral"](torch.cat([evidence.detach(), risk / length.sqrt()], dim=1))
+        return {"logits": logits, "deferral": deferral + leeway / length}

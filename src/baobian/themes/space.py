@@ -13,7 +13,7 @@ Vectors: TypeAlias = NDArray[np.float32]
 Embed: TypeAlias = Callable[[Sequence[str]], Vectors]  # as `OpinionReader.embed`
 
 NONE = -1  # in an array of indices
-MIN_CERTAINTY = 0.5  # of being an opinion, and on its side; one with less counts only where its review agrees with it
+MIN_CERTAINTY = 0.55  # of being an opinion, and on its side; one with less counts only where its review agrees with it
 MIN_PRAISE = 0.5  # praise with less certainty joins no theme, as it may be a complaint in a glowing review
 MIN_THEME_SUBJECT = 0.65  # a cluster with less on average is venting
 MIN_VENTING = 0.35  # a word with this share of its uses in venting is a mood, or the product's own name
