@@ -5,10 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from baobian.formatting import sanitize
 from baobian.opinions.opinion import MIN_SUBJECT
 from baobian.text.scripts import is_chinese
-from baobian.themes.opinions import Indices, Opinions
+from baobian.themes.opinions import ELLIPSIS, Indices, Opinions
 from baobian.themes.space import MIN_VENTING, Vectors
 from baobian.themes.terms import FUNCTION_WORD, bare, content_words, term_key
 
@@ -22,7 +24,9 @@ _MIN_FURTHER = 0.5  # of the first word's score, for a further one to join it in
 _MIN_USED = 0.07  # of a theme's reviews, that use each word of its name
 _MIN_NAMED = 0.25  # and that use any. With fewer, it has no one subject.
 _MIN_NAME_CERTAINTY = 0.7
-_MIN_PHRASE_LENGTH, _MAX_PHRASE_LENGTH = 8, 70
+_NAME_PHRASE_LENGTHS = range(8, 41)
+_ODD_WORD_COST = 0.15
+_MAX_PHRASE_LENGTH = 70
 _CLARITY_WEIGHT = 1.0
 _CONJUNCTION = re.compile(
     "^(?:(?:and|but|so|which|however) |但是|然后|反正|结果|而且|不过|就是|但)+(?=.)", re.IGNORECASE
@@ -99,16 +103,19 @@ def _chosen(used: list[_Words], weights: dict[str, float]) -> list[str]:
 def complaint_name(opinions: Opinions, members: Indices, word: str) -> str | None:
     """A short phrase for complaints that share only an English verb: "App won't open" says more than "Open"."""
     key, members = term_key(word), members[:_MAX_MEMBERS]
-    used = [_words(opinions, index, defaultdict(Counter)).get(key) for index in members.tolist()]
+    words = [_words(opinions, index, defaultdict(Counter)) for index in members.tolist()]
+    used, counts = [own.get(key) for own in words], Counter(each for own in words for each in own)
     if not word.isascii() or not used or used.count(True) >= used.count(False) / 4:
         return None
-    short = [_MIN_PHRASE_LENGTH <= len(phrase.encode()) <= _MAX_NAME_BYTES for phrase in opinions.phrase[members]]
-    whole = [not _DANGLING.search(phrase) for phrase in opinions.phrase[members]]
-    sure = opinions.certainty[members] >= _MIN_NAME_CERTAINTY
-    among = members[sure & short & whole & opinions.quotable[members] & [each is not None for each in used]]
-    if not len(among):
+    phrases = opinions.phrase[members]
+    fits = [len(it) in _NAME_PHRASE_LENGTHS and ELLIPSIS not in it and not _DANGLING.search(it) for it in phrases]
+    usable = (opinions.certainty[members] >= _MIN_NAME_CERTAINTY) & fits & [each is not None for each in used]
+    if not (usable := usable & opinions.quotable[members]).any():
         return None
-    return typical_phrase(opinions, among, opinions.directions(among) @ opinions.directions(members).mean(axis=0))
+    # "Stopped working" names them all, and "Hulu stopped working" only one.
+    oddities = np.array([sum(counts[each] < max(2, _MIN_NAMED * len(words)) for each in own) for own in words])
+    typical = opinions.directions(members) @ opinions.directions(members).mean(axis=0) - _ODD_WORD_COST * oddities
+    return typical_phrase(opinions, members[usable], typical[usable].astype(np.float32))
 
 
 def typical_phrase(opinions: Opinions, members: Indices, typical: Vectors) -> str:
