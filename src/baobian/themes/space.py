@@ -18,9 +18,9 @@ MIN_PRAISE = 0.5  # praise with less certainty joins no theme, as it may be a co
 MIN_THEME_SUBJECT = 0.65  # a cluster with less on average is venting
 MIN_VENTING = 0.25  # a word with this share of its uses in venting is a mood, or the product's own name
 
-SAME_THEME = 0.48  # the mean cosine between two clusters, for them to be one theme
+SAME_THEME = 0.53  # the mean cosine between two clusters, for them to be one theme
 SAME_IN_TRANSLATION = 0.6  # between the centres of a Chinese and an English cluster
-NEAR_THEME = 0.48  # between an opinion and a theme's members, for a stray to join them
+NEAR_THEME = 0.5  # between an opinion and a theme's members, for a stray to join them
 SAME_ISSUE = 0.5  # between two clusters' wordings, for them to be one issue
 LIKE_EXAMPLE = 0.62  # between an opinion and an example phrase
 LIKE_ASPECT = 0.45  # between a theme and the name of a built-in aspect
