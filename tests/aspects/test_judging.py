@@ -26,9 +26,9 @@ JUDGED = {
     "The price of $1,299.99 is too high. Never again": "price-",
     "Batteries died fast... shipping was quick": "battery- delivery+",
     "Great product<br>Slow shipping": "delivery-",
+    "【价格】实惠【服务】很差": "price+ service-",
 }
 MISREAD = {
-    "【价格】实惠【服务】很差": "price+ service-",
     "拍照效果：无 待机时间：很长": "battery+",
     "A gorgeous screen let down by a feeble battery": "screen+ battery-",
 }

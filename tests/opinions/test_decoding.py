@@ -39,10 +39,10 @@ def test_two_terms_of_the_same_words_each_get_their_own_side():
     assert decoded([NO, YES, NO], links=[(1, 0), (1, 2)], sides=[0, 0, 2]) == [((1, 2), (0, 1), 0), ((1, 2), (2, 3), 2)]
 
 
-def test_of_two_likely_terms_the_one_in_the_same_clause_wins():
-    links = np.array([-1, -9, -9, -9, -9, -1], "f4")
-    assert _terms(links, (2, 3), np.ones(6, bool), np.array([0, 0, 1, 1, 1, 1])) == [(5, 6)]
-    assert _terms(links, (2, 3), np.ones(6, bool), np.array([0, 0, 0, 0, 1, 1])) == [(0, 1)]
+def test_a_term_stops_at_the_end_of_its_clause():
+    links = np.array([-9, 0.8, 0.5, -9], "f4")
+    assert _terms(links, np.ones(4, bool), np.array([0, 0, 1, 1])) == [(1, 2)]
+    assert _terms(links, np.ones(4, bool), np.zeros(4, int)) == [(1, 3)]
 
 
 def test_no_word_is_cut():

@@ -68,7 +68,9 @@ def find_aspects(text: str, reading: Reading, aspect_set: AspectSet | None, read
             aspects.append(_aspect(key, opinion, _term(opinion) or (opinion.start, opinion.end), opinion.prediction))
     for mention, opinions in judging.items():
         term = mention.start, mention.end
-        if not opinions and not _NON_ANSWER.match(text, mention.end):
+        if _NON_ANSWER.match(text, mention.end):
+            continue
+        if not opinions:
             clause = _clause(text, term)
             if not any(each.aspect == mention.aspect and _overlap(clause, (each.start, each.end)) for each in aspects):
                 aspects.append(Aspect(mention.aspect, *clause, in_context[mention], *term))

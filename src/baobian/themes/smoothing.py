@@ -36,12 +36,14 @@ class Smoothed:
 
     def __init__(self, opinions: Opinions, products: Container[str]) -> None:
         sample = opinions.in_order(opinions.subject >= MIN_SUBJECT)[:MAX_SAMPLE]
-        common = opinions.directions(sample).sum(axis=0) * CENTRING / (len(sample) + _PRIOR_OPINIONS)
+        directions = opinions.directions(sample)
+        total = directions.sum(axis=0)
+        common = total * CENTRING / (len(sample) + _PRIOR_OPINIONS)
         used = [_features(opinions, index) for index in sample.tolist()]
         counts = {feature: count for feature, count in Counter(chain.from_iterable(used)).items() if count > 1}
         codes = {feature: code for code, feature in enumerate(counts)}
         means = np.zeros((len(codes), len(common)), np.float32)
-        for features, vector in zip(used, opinions.directions(sample) - common, strict=True):
+        for features, vector in zip(used, directions - total / max(1, len(sample)), strict=True):
             means[[codes[each] for each in features if each in codes]] += vector
         means /= np.array(list(counts.values()), np.float32)[:, None] + _PRIOR_USES
         pulls = means * WORD_PULL * np.linalg.norm(means, axis=1, keepdims=True)

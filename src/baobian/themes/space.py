@@ -18,7 +18,7 @@ MIN_PRAISE = 0.5  # praise with less certainty joins no theme, as it may be a co
 MIN_THEME_SUBJECT = 0.65  # a cluster with less on average is venting
 MIN_VENTING = 0.25  # a word with this share of its uses in venting is a mood, or the product's own name
 
-SAME_THEME = 0.53  # the mean cosine between two clusters, for them to be one theme
+SAME_THEME = 0.55  # the mean cosine between two clusters, for them to be one theme
 SAME_IN_TRANSLATION = 0.6  # between the centres of a Chinese and an English cluster
 NEAR_THEME = 0.5  # between an opinion and a theme's members, for a stray to join them
 SAME_ISSUE = 0.5  # between two clusters' wordings, for them to be one issue
@@ -32,7 +32,7 @@ TERM_PULL = 0.15  # the weight of a term's mean vector in each of its opinions'
 PRODUCT_PUSH = 0.8  # and how much of it is taken away instead, if the term is the product's own name
 WORD_PULL = 1.0  # the weight of any other word's mean vector, for each unit of that mean's length
 
-_TOPIC_WEIGHT = 0.55
+_TOPIC_WEIGHT = 0.7
 SCALE = 127  # the length of a packed vector
 
 
