@@ -106,7 +106,7 @@ def _learn(
         return {"verdict": cross_entropy(fast(tokens, batch.mask) + offsets[batch.text], targets[batch.text]).mean()}
 
     rest = [
-        each for name, each in fast.train().named_parameters() if not name.startswith(("pairs.", "heads.", "leeway."))
+        each for name, each in fast.train().named_parameters() if not name.startswith(("pairs.", "heads."))
     ]
     batches = Batches(train, excerpts.numbered(), BATCH_TOKENS, np.random.default_rng(SEED))
     fit([([fast.pairs.weight], _PAIR_RATE), (rest, _RATE)], batches, losses, schedule)
@@ -120,12 +120,13 @@ def _learn_deferral(fast: DeferringStudent, train: Dataset, excerpts: Excerpts, 
         regret = belief.amax(dim=1) - belief.gather(1, outputs["logits"].argmax(dim=1, keepdim=True))[:, 0]
         return {"deferral": binary_cross_entropy(outputs["deferral"][:, 0], regret).mean()}
 
-    fast.eval().requires_grad_(False).heads.requires_grad_(True)
+    fast.eval().requires_grad_(False)
+    learnt = [each.requires_grad_() for name in ("deferral", "risk") for each in fast.heads[name].parameters()]
     repeats = Excerpts(*map(np.concatenate, zip(*[excerpts.numbered()] * _DEFERRAL_PASSES, strict=True)))
     batches = Batches(train, repeats, BATCH_TOKENS // 5, np.random.default_rng(SEED))
-    fit([(list(fast.heads.parameters()), _RATE)], batches, losses, Schedule(1, 0))
+    fit([(learnt, _RATE)], batches, losses, Schedule(1, 0))
 
 
 def _favour_english(fast: DeferringStudent, work: Path) -> None:
     pieces = SubwordTokeniser(TEXT, (work / FILE).read_text(encoding="utf-8")).pieces
-    fast.leeway.weight[[bool(re.search("[a-z]", piece)) for piece in pieces]] = _ENGLISH_LEEWAY
+    fast.heads["leeway"].weight.data[[bool(re.search("[a-z]", piece)) for piece in pieces]] = _ENGLISH_LEEWAY

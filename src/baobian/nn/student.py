@@ -73,16 +73,16 @@ class DeferringStudent(StudentNetwork):
         deferral = nn.Sequential(nn.Linear(width, _DEFERRAL_WIDTH), nn.ReLU(), nn.Linear(_DEFERRAL_WIDTH, 1))
         # One number a token, so that it can learn which words it misreads.
         risk = nn.Embedding(embedding.sizes["words"], 1, _weight=torch.zeros(embedding.sizes["words"], 1))
-        self.heads = nn.ModuleDict({"deferral": deferral, "risk": risk})
         # Not learnt: a text's mean is added to its logit, which gives one language more of the larger network's time.
-        self.leeway = nn.Embedding.from_pretrained(torch.zeros_like(risk.weight))  # type: ignore[no-untyped-call]
+        leeway = nn.Embedding(embedding.sizes["words"], 1, _weight=torch.zeros_like(risk.weight))
+        self.heads = nn.ModuleDict({"deferral": deferral, "risk": risk, "leeway": leeway})
 
     def outputs(self, tokens: Tensor, mask: Tensor) -> dict[str, Tensor]:
         features = self.features(tokens, mask)
         logits = self.classify(self.dropout(features))
         probabilities = logits.softmax(dim=1)
         words, length = self.embed.feature(tokens, "words"), mask.sum(dim=1, keepdim=True).to(logits.dtype)
-        risk, leeway = ((table(words) * mask[:, :, None]).sum(dim=1) for table in (self.heads["risk"], self.leeway))
+        risk, leeway = ((self.heads[name](words) * mask[:, :, None]).sum(dim=1) for name in ("risk", "leeway"))
         evidence = torch.cat([0.1 * features, probabilities, 4 * probabilities.amax(dim=1, keepdim=True)], dim=1)
         deferral = self.heads["deferral"](torch.cat([evidence.detach(), risk / length.sqrt()], dim=1))
         return {"logits": logits, "deferral": deferral + leeway / length}
