@@ -131,13 +131,12 @@ def _with_complaints_named(
     themes, assigned, blames = list(found), assigned.copy(), opinions.side < 0
     for index, theme in enumerate(found):
         members = assigned == len(known) + index
-        complaints = opinions.in_order(members & blames)
-        if is_lent(theme) or not (phrase := complaint_name(opinions, complaints, theme.examples[0])):
+        if is_lent(theme) or not (phrase := complaint_name(opinions, opinions.in_order(members), theme.examples[0])):
             continue
         renamed = replace(theme, names=theme.names | {"en": phrase})
         if blames[members].mean() >= _MIN_COMPLAINTS:
             themes[index] = renamed
-        elif opinions.reviews(complaints) > 1:
+        elif opinions.reviews(np.flatnonzero(members & blames)) > 1:
             assigned[members & blames] = len(known) + len(themes)
             key = new_key(phrase, {each.key for each in (*known, *themes)})
             themes.append(Theme(key, {"en": phrase}))

@@ -25,7 +25,7 @@ _MIN_USED = 0.07  # of a theme's reviews, that use each word of its name
 _MIN_NAMED = 0.25  # and that use any. With fewer, it has no one subject.
 _MIN_NAME_CERTAINTY = 0.7
 _NAME_PHRASE_LENGTHS = range(8, 41)
-_ODD_WORD_COST = 0.15
+_ODD_WORD_COST = 0.2
 _MAX_PHRASE_LENGTH = 70
 _CLARITY_WEIGHT = 1.0
 _CONJUNCTION = re.compile(
@@ -101,16 +101,20 @@ def _chosen(used: list[_Words], weights: dict[str, float]) -> list[str]:
 
 
 def complaint_name(opinions: Opinions, members: Indices, word: str) -> str | None:
-    """A short phrase for complaints that share only an English verb: "App won't open" says more than "Open"."""
-    key, members = term_key(word), members[:_MAX_MEMBERS]
-    words = [_words(opinions, index, defaultdict(Counter)) for index in members.tolist()]
-    used, counts = [own.get(key) for own in words], Counter(each for own in words for each in own)
-    if not word.isascii() or not used or used.count(True) >= used.count(False) / 4:
+    """A short phrase for the complaints of a theme named by no English noun: "Won't open" says more than "Open"."""
+    members = members[:_MAX_MEMBERS]
+    as_term = [_words(opinions, index, defaultdict(Counter)).get(term_key(word)) for index in members.tolist()]
+    members = members[opinions.side[members] < 0]
+    if not word.isascii() or not len(members) or as_term.count(True) >= as_term.count(False) / 4:
         return None
+    words = [_words(opinions, index, defaultdict(Counter)) for index in members.tolist()]
+    counts = Counter(each for own in words for each in own)
     phrases = opinions.phrase[members]
     fits = [len(it) in _NAME_PHRASE_LENGTHS and ELLIPSIS not in it and not _DANGLING.search(it) for it in phrases]
-    usable = (opinions.certainty[members] >= _MIN_NAME_CERTAINTY) & fits & [each is not None for each in used]
-    if not (usable := usable & opinions.quotable[members]).any():
+    usable = (opinions.certainty[members] >= _MIN_NAME_CERTAINTY) & fits & opinions.quotable[members]
+    with_word = usable & [term_key(word) in own for own in words]
+    # The word may be one that only praise uses, as "easy" is.
+    if not (usable := with_word if with_word.any() else usable & list(map(bool, words))).any():
         return None
     # "Stopped working" names them all, and "Hulu stopped working" only one.
     oddities = np.array([sum(counts[each] < max(2, _MIN_NAMED * len(words)) for each in own) for own in words])
