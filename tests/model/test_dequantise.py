@@ -24,7 +24,6 @@ TEXTS = [
 INTEGER = [
     pytest.param(FIXTURES / "1-subwords", "model", "MatMulInteger", id="dynamic"),
     pytest.param(FIXTURES / "2", "model", "MatMulIntegerToFloat", id="static"),
-    pytest.param("fast", "fast", "DynamicQuantizeLSTM", id="lstm"),
 ]
 
 
@@ -34,8 +33,7 @@ def cuda_on_the_cpu(monkeypatch):
 
 
 def operators(graph):
-    inner = (operators(attribute.g) for node in graph.node for attribute in node.attribute)
-    return {node.op_type for node in graph.node}.union(*inner)
+    return {node.op_type for node in graph.node}
 
 
 def opened(model, name, device):
@@ -66,8 +64,8 @@ def test_the_float_graph_differs_only_by_rounding(model, name, operator):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "name"),
-    [(FIXTURES / "1-subwords", "model"), (FIXTURES / "2", "model"), ("accurate", "accurate")],
-    ids=["dynamic", "static", "accurate"],
+    [(FIXTURES / "1-subwords", "model"), (FIXTURES / "2", "model"), ("accurate", "accurate"), ("fast", "fast")],
+    ids=["dynamic", "static", "accurate", "fast"],
 )
 def test_the_float_graph_is_the_torch_network_with_the_stored_weights(model, name):
     from baobian.reviews import LabelSet

@@ -1,7 +1,7 @@
 """Turn a graph's integer products back into float ones, which ONNX Runtime can run on CUDA.
 
-Its CUDA provider has no kernel for DynamicQuantizeLinear, MatMulIntegerToFloat or DynamicQuantizeLSTM, and its
-MatMulInteger takes no unsigned input. It would leave all of those to the CPU, and not say so.
+Its CUDA provider has no kernel for DynamicQuantizeLinear or MatMulIntegerToFloat, and its MatMulInteger takes no
+unsigned input. It would leave all of those to the CPU, and not say so.
 
 The rules here cover the graphs that baobian has written, in which a weight's zero point is always zero.
 """
@@ -10,25 +10,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import onnx
-from onnx import AttributeProto, GraphProto, NodeProto, TensorProto
+from onnx import NodeProto, TensorProto
 from onnx.helper import make_node
 
 
 def dequantise(stored: Path | bytes) -> bytes:
     """The same network, with its activations left unrounded. ONNX Runtime expands the weights once, as it loads it."""
     model = onnx.load(stored) if isinstance(stored, Path) else onnx.load_from_string(stored)
-    _rewrite(model.graph)
+    nodes = [new for old in model.graph.node for new in (_RULES[old.op_type](old) if old.op_type in _RULES else [old])]
+    del model.graph.node[:]
+    model.graph.node.extend(nodes)
     return bytes(model.SerializeToString())
-
-
-def _rewrite(graph: GraphProto) -> None:
-    for node in graph.node:
-        for attribute in node.attribute:
-            if attribute.type == AttributeProto.GRAPH:
-                _rewrite(attribute.g)
-    nodes = [new for node in graph.node for new in (_RULES[node.op_type](node) if node.op_type in _RULES else [node])]
-    del graph.node[:]
-    graph.node.extend(nodes)
 
 
 def _skip_rounding(node: NodeProto) -> Iterator[NodeProto]:
@@ -56,26 +48,9 @@ def _multiply_and_scale(node: NodeProto) -> Iterator[NodeProto]:
     yield make_node("MatMul", [x, weight], node.output)
 
 
-def _lstm(node: NodeProto) -> Iterator[NodeProto]:
-    """The first eight inputs are LSTM's own. Each of the two weights' scales and zero points follow them."""
-    inputs = list(node.input[:8])
-    for index, scales in ((1, node.input[8]), (2, node.input[10])):
-        floats, turned, scaled, weight = (f"{node.output[0]}/{index}/{part}" for part in ("floats", "T", "scaled", "W"))
-        # Codes are (directions, inputs, gates) and scales (directions, gates). LSTM takes (directions, gates, inputs).
-        yield make_node("Cast", [inputs[index]], [floats], to=TensorProto.FLOAT)
-        yield make_node("Transpose", [floats], [turned], perm=[1, 0, 2])
-        yield make_node("Mul", [turned, scales], [scaled])
-        yield make_node("Transpose", [scaled], [weight], perm=[1, 2, 0])
-        inputs[index] = weight
-    lstm = make_node("LSTM", inputs, node.output)
-    lstm.attribute.extend(node.attribute)
-    yield lstm
-
-
 _RULES: dict[str, Callable[[NodeProto], Iterator[NodeProto]]] = {
     "QuantizeLinear": _skip_rounding,
     "DynamicQuantizeLinear": _skip_dynamic_rounding,
     "MatMulInteger": _multiply,
     "MatMulIntegerToFloat": _multiply_and_scale,
-    "DynamicQuantizeLSTM": _lstm,
 }
