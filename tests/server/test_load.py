@@ -7,6 +7,7 @@ import httpx
 import pytest
 
 from baobian import Explanation, Prediction
+from baobian.opinions.reader import Reading
 from baobian.server.app import create_app
 from baobian.server.batching import Abandoned, Batcher
 from baobian.server.tasks import Task, answer_all
@@ -28,6 +29,9 @@ class GatedEcho:
         if "break on this" in texts:
             raise ValueError(texts)
         return [Prediction(label=text) for text in texts]
+
+    def read_many(self, texts):
+        return ((Prediction(label=text), Reading()) for text in texts)
 
 
 @pytest.fixture
