@@ -7,7 +7,7 @@ import numpy as np
 from baobian.reporting.aggregate.quotes import Quote, Quoter
 from baobian.reporting.annotated import Annotated, Side
 
-MIN_HARM = 0.3  # the highest that lost no report in `benchmarks.report_harm`: a miss costs more than a false alarm
+MIN_HARM = 0.2  # chosen by `benchmarks.report_harm`: a miss costs more than a false alarm
 
 
 @dataclass(frozen=True, slots=True)
