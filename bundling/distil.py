@@ -105,9 +105,7 @@ def _learn(
         tokens = batch.tokens.masked_fill(torch.rand(batch.tokens.shape) < _DROPPED_TOKENS, _UNKNOWN_TOKEN)
         return {"verdict": cross_entropy(fast(tokens, batch.mask) + offsets[batch.text], targets[batch.text]).mean()}
 
-    rest = [
-        each for name, each in fast.train().named_parameters() if not name.startswith(("pairs.", "heads."))
-    ]
+    rest = [each for name, each in fast.train().named_parameters() if not name.startswith(("pairs.", "heads."))]
     batches = Batches(train, excerpts.numbered(), BATCH_TOKENS, np.random.default_rng(SEED))
     fit([([fast.pairs.weight], _PAIR_RATE), (rest, _RATE)], batches, losses, schedule)
 
