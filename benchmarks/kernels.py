@@ -5,6 +5,7 @@
 It reads zh/shopping on one thread, and needs the [train] extra.
 """
 
+import re
 import time
 import timeit
 from functools import partial
@@ -37,9 +38,9 @@ def matrix_rate() -> float:
 
 
 def operations_a_token(network: str) -> int:
-    """A product and a sum for each entry of the encoder's matrices."""
+    """A product and a sum for each entry of the matrices that every token passes through."""
     stored = onnx.load(BUNDLED / f"{network}.onnx").graph.initializer
-    layers = [each for each in stored if each.name.endswith(".int8") and ".layer" in each.name]
+    layers = [each for each in stored if re.search(r"\.(layer|convolutions)\..*\.int8$", each.name)]
     return 2 * sum(int(np.prod(each.dims)) for each in layers)
 
 
