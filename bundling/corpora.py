@@ -65,8 +65,7 @@ def read_set(data: Path, name: str, split: str) -> list[Row]:
     if group == "labels":
         return _read_labels(data, language, split)
     if (path := data / name / f"{split}.jsonl.gz").exists():
-        with gzip.open(path, "rt", encoding="utf-8") as file:
-            return [Row(row["text"], opinions=_opinions(row)) for row in map(json.loads, file)]
+        return [Row(row["text"], opinions=_opinions(row)) for row in _read_jsonl(path)]
     rows = _read_csv(data, name, split)
     if "semeval" in name:
         return list(_given_terms(rows))
@@ -97,6 +96,11 @@ def _read_csv(data: Path, name: str, split: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
+def _read_jsonl(path: Path) -> list[dict[str, Any]]:
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        return list(map(json.loads, file))
+
+
 def _opinions(row: dict[str, Any], *, own: bool = False) -> tuple[Annotation, ...]:
     """Only the project's own labels have topics of one kind, and marks."""
     return tuple(
@@ -119,7 +123,7 @@ def _given_terms(rows: Iterable[dict[str, str]]) -> Iterator[Row]:
 
 def _read_labels(data: Path, file: str, split: str) -> list[Row]:
     """The labels name each text by its corpus and its hash."""
-    labels = list(map(json.loads, (LABELS_FOLDER / f"{file}.jsonl").read_text(encoding="utf-8").splitlines()))
+    labels = _read_jsonl(LABELS_FOLDER / f"{file}.jsonl.gz")
     corpora = {label["corpus"] for label in labels}
     texts = {text_hash(row["text"]): row["text"] for corpus in sorted(corpora) for row in training_rows(data, corpus)}
 

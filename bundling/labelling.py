@@ -6,6 +6,7 @@ python -m bundling.labelling collect FOLDER
 """
 
 import argparse
+import gzip
 import hashlib
 import json
 import random
@@ -225,7 +226,7 @@ def _mentions(words: str, text: str) -> list[tuple[int, int]]:
 
 
 def collect(folder: Path) -> None:
-    """Write labels/LANGUAGE.jsonl, and the second labeller's sheet 00 as labels/LANGUAGE-again.jsonl."""
+    """Write labels/LANGUAGE.jsonl.gz, and the second labeller's sheet 00 as labels/LANGUAGE-again.jsonl.gz."""
     corpora = json.loads((folder / "corpora.json").read_text(encoding="utf-8"))
     originals = {_one_line(text): text for text in corpora}
     files: dict[str, list[str]] = {}
@@ -236,7 +237,7 @@ def collect(folder: Path) -> None:
                 row = {"corpus": corpora[originals[text]], "hash": text_hash(originals[text]), **label}
                 lines.append(json.dumps(row, separators=(",", ":")) + "\n")
     for name, lines in files.items():
-        (LABELS_FOLDER / f"{name}.jsonl").write_text("".join(sorted(lines)), encoding="utf-8")
+        (LABELS_FOLDER / f"{name}.jsonl.gz").write_bytes(gzip.compress("".join(sorted(lines)).encode(), mtime=0))
 
 
 def check(path: Path) -> None:

@@ -67,7 +67,7 @@ def test_one_command_builds_a_model_and_another_trains_it_further(tmp_path, monk
         {"corpus": "en/sst2", "hash": text_hash(row["text"]), "verdict": row["label"], "opinions": row["opinions"]}
         for row in toy_rows("train")
     ]
-    (tmp_path / "en.jsonl").write_text("\n".join(map(json.dumps, labels)))
+    (tmp_path / "en.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, labels)).encode()))
     monkeypatch.setattr(corpora, "LABELS_FOLDER", tmp_path)
     names = ("labels/en", "zh/shopping", "en/sst2", "zh/smp_emotion6", "en/dmaste")
     monkeypatch.setattr("bundling.prepare.SOURCES", tuple(mix.Source(name, 40, passes=60) for name in names))
