@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -102,23 +103,26 @@ def _chosen(used: list[_Words], weights: dict[str, float]) -> list[str]:
 
 def complaint_name(opinions: Opinions, members: Indices, word: str) -> str | None:
     """A short phrase for the complaints of a theme named by no English noun: "Won't open" says more than "Open"."""
-    members = members[:_MAX_MEMBERS]
-    as_term = [_words(opinions, index, defaultdict(Counter)).get(term_key(word)) for index in members.tolist()]
-    members = members[opinions.side[members] < 0]
-    if not word.isascii() or not len(members) or as_term.count(True) >= as_term.count(False) / 4:
+    if not word.isascii():
         return None
+    key, members = term_key(word), members[:_MAX_MEMBERS]
     words = [_words(opinions, index, defaultdict(Counter)) for index in members.tolist()]
+    as_term, blames = [own.get(key) for own in words], opinions.side[members] < 0
+    if not blames.any() or as_term.count(True) >= as_term.count(False) / 4:
+        return None
+    members, words = members[blames], list(compress(words, blames))
     counts = Counter(each for own in words for each in own)
     phrases = opinions.phrase[members]
     fits = [len(it) in _NAME_PHRASE_LENGTHS and ELLIPSIS not in it and not _DANGLING.search(it) for it in phrases]
     usable = (opinions.certainty[members] >= _MIN_NAME_CERTAINTY) & fits & opinions.quotable[members]
-    with_word = usable & [term_key(word) in own for own in words]
+    with_word = usable & [key in own for own in words]
     # The word may be one that only praise uses, as "easy" is.
     if not (usable := with_word if with_word.any() else usable & list(map(bool, words))).any():
         return None
     # "Stopped working" names them all, and "Hulu stopped working" only one.
     oddities = np.array([sum(counts[each] < max(2, _MIN_NAMED * len(words)) for each in own) for own in words])
-    typical = opinions.directions(members) @ opinions.directions(members).mean(axis=0) - _ODD_WORD_COST * oddities
+    directions = opinions.directions(members)
+    typical = directions @ directions.mean(axis=0) - _ODD_WORD_COST * oddities
     return typical_phrase(opinions, members[usable], typical[usable].astype(np.float32))
 
 
