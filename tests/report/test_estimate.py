@@ -51,11 +51,18 @@ def test_groups_and_periods_are_told_by_their_estimates(report, table):
     assert [point["share"] for point in done.data["charts"]["trend"]["series"][0]["points"]] == shares
 
 
-def test_where_many_texts_look_neutral_the_count_stands_with_a_wide_interval(report, table):
-    done = report(table("text,truth", reviews(0.05, 600) + [["so so", ""]] * 400))
+def test_where_some_texts_look_neutral_the_estimate_still_beats_the_count(report, table):
+    figures = report(table("text,truth", reviews(0.05, 750) + [["so so", ""]] * 250)).figures
+    estimate, true = figures["estimated_negative"], 0.05 * 0.75
+    assert abs(estimate["share"] - true) < abs(figures["negative"]["share"] - true) / 2
+    assert estimate["low"] < true < estimate["high"]
+
+
+def test_where_most_texts_look_neutral_the_count_stands_with_a_wide_interval(report, table):
+    done = report(table("text,truth", reviews(0.05, 600) + [["so so", ""]] * 1400))
     estimate, counted = done.figures["estimated_negative"], done.figures["negative"]
     assert estimate["share"] == counted["share"]
-    assert estimate["low"] < 0.03 < counted["high"] <= estimate["high"] + 1e-4
+    assert estimate["low"] < 30 / 2000 < counted["high"] <= estimate["high"] + 1e-4
     assert "estimated" not in done.out
 
 

@@ -18,9 +18,9 @@ from baobian.reporting.statistics import Share
 EVIDENCE = np.linspace(-10, 10, 81)
 
 # The method takes the calibration on trust, which holds less where many texts look neutral, as posts and news do.
-# Between these two shares of neutral verdicts, the estimate gives way to the count.
-_FEW_NEUTRAL, _MANY_NEUTRAL = 0.15, 0.25
-_MAX_BIAS = np.log([1.5, 3])  # at each of those, the interval allows for odds this far off, in every review alike
+_WIDENING = 0.15, 0.25  # between these shares of neutral verdicts, the interval widens
+_MAX_BIAS = np.log([1.5, 3])  # at each of those, it allows for odds this far off, in every review alike
+_GIVING_WAY = 0.3, 0.6  # and between these, the estimate gives way to the count
 _TRULY_NEUTRAL = 0.5  # of the texts that look neutral; the others are mild opinions
 _QUANTILES = np.array([0.025, 0.5, 0.975])
 _SHARES = np.sin(np.linspace(0, np.pi / 2, 1001)) ** 2  # evenly weighted, these are Jeffreys' prior
@@ -67,9 +67,9 @@ class Estimator:
             ratios[judged] = _log_ratios_of_words(rows, judged)
             ratios[judged] += _log_ratios_of_stars(ratios[judged], rows.export.stars[judged])
         neutral = (rows.side[judged] == Side.NEUTRAL).sum() / max(1, judged.sum())
-        doubt = 1.0 if rows.priors is None else float(np.interp(neutral, [_FEW_NEUTRAL, _MANY_NEUTRAL], [0, 1]))
-        bias = float(np.interp(doubt, [0, 1], _MAX_BIAS))
-        return cls(_binned(ratios), 1 - doubt, np.stack([_log_likelihoods(-bias), _UNBIASED, _log_likelihoods(bias)]))
+        doubt = 1.0 if rows.priors is None else neutral
+        weight, bias = float(np.interp(doubt, _GIVING_WAY, [1, 0])), float(np.interp(doubt, _WIDENING, _MAX_BIAS))
+        return cls(_binned(ratios), weight, np.stack([_log_likelihoods(-bias), _UNBIASED, _log_likelihoods(bias)]))
 
     def estimate(self, histogram: Integers, counted: Share) -> Estimate | None:
         """For the reviews that have this much of each `EVIDENCE`, and this share of negative verdicts."""
