@@ -1,22 +1,31 @@
 """Grouping and naming, on opinions that no model made."""
 
+import re
+
 import numpy as np
+import pytest
 
 from baobian.model.heads import TOPIC_WIDTH, WORDING_WIDTH
 from baobian.themes.discovery import find_themes
 from baobian.themes.opinions import Opinions
 from baobian.themes.smoothing import Smoothed
-from baobian.themes.space import NONE, SCALE
+from baobian.themes.space import NONE, SCALE, unit
 
 WIDTH = TOPIC_WIDTH + WORDING_WIDTH
 
 
 def made_of(rows):
-    """Each row is a phrase with no term, its side, and the axis that its vector lies along."""
-    phrases, sides, axes = map(np.array, zip(*rows, strict=True))
-    index, ones, terms = np.arange(len(rows)), np.ones(len(rows), np.float32), np.full(len(rows), "", object)
-    vectors = (SCALE * np.eye(WIDTH)[axes]).astype(np.int8)
-    return Opinions(index, index, sides.astype(np.int8), ones, ones, terms, phrases.astype(object), vectors)
+    """Each row is a phrase, its side, and the axes that its vector lies between.
+
+    A term is written in [brackets], and a doubtful opinion ends in a question mark.
+    """
+    written, sides, axes = zip(*rows, strict=True)
+    phrases = np.array([re.sub(r"[][]", "", each) for each in written], object)
+    terms = np.array(["".join(re.findall(r"\[(.*)]", each)) for each in written], object)
+    certainty = np.array([0.4 if each.endswith("?") else 1 for each in written], np.float32)
+    vectors = SCALE * unit(np.array([np.eye(WIDTH)[np.atleast_1d(own)].sum(axis=0) for own in axes]))
+    index, subject = np.arange(len(rows)), np.ones(len(rows), np.float32)
+    return Opinions(index, index, np.array(sides, np.int8), certainty, subject, terms, phrases, vectors.astype(np.int8))
 
 
 def themes_of(rows):
@@ -24,7 +33,9 @@ def themes_of(rows):
         return np.zeros((len(phrases), WIDTH), np.float32)
 
     themes, assigned = find_themes(made_of(rows), embed, (), np.full(len(rows), NONE), np.zeros(len(rows), bool))
-    return {phrase: themes[index].name("en") for (phrase, *_), index in zip(rows, assigned, strict=True)}
+    assert set(assigned) - {NONE} == set(range(len(themes)))
+    names = [*(theme.name("en") for theme in themes), None]
+    return {phrase: names[index] for (phrase, *_), index in zip(rows, assigned, strict=True)}
 
 
 def test_a_misread_opinion_is_drawn_to_those_with_its_word():
@@ -44,3 +55,50 @@ def test_complaints_that_share_a_verb_are_named_by_a_plain_one_and_parted_from_p
     names = themes_of([*complaints, *[("syncing quickly", 1, 1), ("syncing smoothly", 1, 1)] * 3])
     assert names["Norvo stopped syncing"] == names["stopped syncing"] == "Stopped syncing"
     assert names["syncing quickly"] == "Syncing"
+
+
+@pytest.mark.parametrize(
+    ("phrases", "name"),
+    [
+        (["Won’t even open", "it won't open today", "cannot open anything"], "Won't open"),
+        (["far too slow", "uploads are too slow", "slow"], "Too slow"),
+        (["not worth 20 dollars", "really not worth buying", "is not even worth that"], "Not worth"),
+        (["had to set up twice", "painful to set up", "set up took hours"], "Set up"),
+        (["gets boring fast", "so boring", "boring after an hour"], "Boring"),
+    ],
+)
+def test_complaints_are_named_by_what_they_have_in_common(phrases, name):
+    assert set(themes_of([(phrase, -1, 1) for phrase in phrases]).values()) == {name}
+
+
+def test_complaints_that_deny_one_verb_are_one_theme_with_their_commonest_words():
+    names = themes_of([*[("stopped working", -1, 1)] * 6, *[("doesn't work", -1, 2)] * 3, *[("[lid] bent", -1, 3)] * 9])
+    assert names == {"stopped working": "Stopped working", "doesn't work": "Stopped working", "[lid] bent": "Lid"}
+
+
+THREE_THEMES = [(f"bad [{word}]", -1, axis) for axis, word in enumerate(["lid", "handle", "cord"]) for _ in range(12)]
+
+
+def test_a_complaint_far_from_a_theme_joins_it_only_by_using_its_word():
+    names = themes_of(
+        [*THREE_THEMES, ("hinge of the lid", -1, [0, *range(10, 19)]), ("hinge", -1, [0, *range(20, 29)])]
+    )
+    assert (names["hinge of the lid"], names["hinge"]) == ("Lid", None)
+
+
+def test_a_doubtful_complaint_needs_a_word_of_its_theme():
+    names = themes_of([*THREE_THEMES, ("wobbly lid?", -1, 0), ("wobbly?", -1, 0), ("creaks", -1, 0)])
+    assert (names["wobbly lid?"], names["wobbly?"], names["creaks"]) == ("Lid", None, "Lid")
+
+
+def test_strays_that_share_a_subject_are_a_theme_and_those_that_share_another_word_are_none():
+    perks = [(f"{word} [perks]", -1, [9, 10 + n, 20 + n, 30 + n]) for n, word in enumerate(["dull", "weak", "rare"])]
+    today = [(f"{word} today", -1, [8, 40 + n, 50 + n, 60 + n]) for n, word in enumerate(["fell", "sank", "burst"])]
+    names = themes_of([*THREE_THEMES, *perks, *today])
+    assert [names[phrase] for phrase, *_ in [*perks, *today]] == ["Perks"] * 3 + [None] * 3
+
+
+@pytest.mark.parametrize(("axes", "name"), [([5, 7], "Microphone"), ([7, 8], "Mic")])
+def test_a_short_form_joins_its_word_only_if_their_opinions_are_alike(axes, name):
+    rows = [*THREE_THEMES, *[("bad [microphone]", -1, [5, 6])] * 6, *[("bad [mic]", -1, axes)] * 3]
+    assert themes_of(rows)["bad [mic]"] == name

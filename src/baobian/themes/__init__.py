@@ -1,14 +1,16 @@
 """Opinions in, named themes out. There is no report here, and the model is only a function that embeds phrases.
 
 opinions    the table that everything here works on
-space       embed: the vectors that are compared, and every threshold on them
-cluster     cluster: average linkage, and assigning to the nearest cluster
-names       name: a theme's name from its reviewers' words (`terms`), or from a built-in aspect (`lending`)
-discovery   those three together: `find_themes`
+space       the vectors that are compared, and every threshold on them
+smoothing   correct those vectors by the export's own words
+cluster     average linkage, and assigning to the nearest cluster
+naming      a theme's name from its reviewers' words (`names`, `faults`, `terms`), or from a built-in aspect (`lending`)
+words       place complaints by the words that they share with a theme, or with each other
+discovery   all of those together: `find_themes`
 issues      the specific complaints or praise within a theme
 theme       a `Theme`, and a user's edits
 matching    themes that are known only by example phrases
-    file        the themes file
+file        the themes file
 """
 
 from baobian.themes.discovery import find_themes

@@ -7,7 +7,7 @@ import numpy as np
 from baobian.themes.opinions import Indices
 from baobian.themes.space import NONE, Vectors
 
-_CHUNK = 8192  # vectors that are unpacked at a time
+CHUNK = 8192  # vectors that are unpacked at a time
 
 
 def average_linkage(vectors: Vectors, threshold: float) -> list[Indices]:
@@ -47,9 +47,9 @@ def means(vectors: Callable[[Indices], Vectors], clusters: Sequence[Indices]) ->
 def nearest(vectors: Callable[[Indices], Vectors], indices: Indices, centres: Vectors, threshold: float) -> Indices:
     """For each index, the centre that is nearest to its vector, or `NONE` if none reaches the threshold."""
     found = np.full(len(indices), NONE, np.int32)
-    for first in range(0, len(indices) if len(centres) else 0, _CHUNK):
-        similarity = vectors(indices[first : first + _CHUNK]) @ centres.T
-        found[first : first + _CHUNK] = np.where(similarity.max(axis=1) >= threshold, similarity.argmax(axis=1), NONE)
+    for first in range(0, len(indices) if len(centres) else 0, CHUNK):
+        similarity = vectors(indices[first : first + CHUNK]) @ centres.T
+        found[first : first + CHUNK] = np.where(similarity.max(axis=1) >= threshold, similarity.argmax(axis=1), NONE)
     return found
 
 

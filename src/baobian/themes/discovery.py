@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, islice
 
 import numpy as np
 
 from baobian.opinions.opinion import MIN_SUBJECT
 from baobian.text.scripts import is_chinese
 from baobian.themes.cluster import average_linkage, means, nearest, representatives
-from baobian.themes.lending import is_lent, lenders
-from baobian.themes.names import complaint_name, name_themes
+from baobian.themes.naming import name_clusters, with_faults_named
 from baobian.themes.opinions import Indices, Mask, Opinions
 from baobian.themes.smoothing import Smoothed
 from baobian.themes.space import (
@@ -23,17 +22,17 @@ from baobian.themes.space import (
     Embed,
     unit,
 )
-from baobian.themes.terms import find_products, term_key
-from baobian.themes.theme import Theme, Themes, new_key
+from baobian.themes.terms import find_products
+from baobian.themes.theme import Theme, Themes
+from baobian.themes.words import ComplaintWords
 
 MAX_COMPLAINTS, MAX_OTHERS = 2500, 1500  # opinions that are clustered; the rest are assigned to the clusters
-MAX_THEMES = 60
+MAX_THEMES, MAX_WORD_THEMES = 60, 30  # found by the opinions' vectors, and then by the words of those left over
 
 _MIN_SHARE = 0.004  # of the complaints or of the other opinions, for a theme
 _MIN_LONE_SHARE = 0.02  # and for a single review to be one, if a built-in aspect names it
 _MIN_PAIRED = 3  # reviews of a cluster, for it to be joined with one in the other language
 _ONE_LANGUAGE = 0.7  # of its opinions
-_MIN_COMPLAINTS = 0.85  # of a theme, for all of it to be named by one of them
 _MAX_MEMBERS = 300  # of a theme, for its centre and its examples
 _EXAMPLES = {-1: 5, 1: 2}  # on each side
 
@@ -48,22 +47,28 @@ def find_themes(
     products, opinions = find_products(opinions)
     vectors = Smoothed(opinions, products)
     members = [opinions.in_order(~pinned & (assigned == index))[:_MAX_MEMBERS] for index in range(len(known))]
-    left = opinions.in_order(~pinned & (assigned == NONE) & (opinions.subject >= MIN_SUBJECT))
+    free = opinions.in_order(~pinned & (assigned == NONE) & (opinions.subject >= MIN_SUBJECT))
     assigned = assigned.copy()
-    assigned[left] = nearest(vectors, left, means(vectors, members), SAME_THEME)
-    left = left[assigned[left] == NONE]
+    assigned[free] = nearest(vectors, free, means(vectors, members), SAME_THEME)
+    left = free[assigned[free] == NONE]
 
     clusters = _across_languages(opinions, vectors, _clusters(opinions, vectors, left))
     # A name must fit the strays too, or a few chance words would name a heap of them.
     found = _gathered(vectors, left, members, clusters)
     whole = [left[found == index] for index in range(len(known), len(known) + len(clusters))]
-    themes, targets = _named(opinions, whole, known, products, embed)
+    themes, targets = name_clusters(opinions, vectors, whole, known, products, embed)
     clusters, targets = list(compress(clusters, np.not_equal(targets, NONE))), [it for it in targets if it != NONE]
     assigned[left] = np.array([*range(len(known)), *targets, NONE])[_gathered(vectors, left, members, clusters)]
     assigned[left[(opinions.side[left] > 0) & (opinions.certainty[left] < MIN_PRAISE)]] = NONE
-    themes, assigned = _with_complaints_named(opinions, known, themes, assigned)
-    added = (_with_examples(theme, opinions, assigned == index) for index, theme in enumerate(themes, len(known)))
-    return (*known, *added), assigned
+    themes, assigned = with_faults_named(opinions, themes, len(known), assigned, products)
+
+    words, complaints = ComplaintWords(opinions, vectors, products), free[opinions.side[free] < 0]
+    assigned[complaints] = words.place(themes, assigned, complaints)
+    clusters = list(islice(words.clusters(complaints[assigned[complaints] == NONE]), MAX_WORD_THEMES))
+    themes, targets = name_clusters(opinions, vectors, clusters, themes, products, embed)
+    for cluster, target in zip(clusters, targets, strict=True):
+        assigned[cluster] = target
+    return _finished(opinions, themes, len(known), assigned)
 
 
 def _clusters(opinions: Opinions, vectors: Smoothed, indices: Indices) -> list[Indices]:
@@ -106,41 +111,11 @@ def _gathered(vectors: Smoothed, indices: Indices, known: Sequence[Indices], clu
     return found
 
 
-def _named(
-    opinions: Opinions, clusters: Sequence[Indices], known: Themes, products: set[str], embed: Embed
-) -> tuple[list[Theme], list[int]]:
-    """The new themes, and each cluster's index into the known and the new. Clusters with one name are one theme."""
-    themes, targets = list(known), list[int]()
-    by_word = {term_key(word): index for index, it in enumerate(known) for word in (it.key, *it.names.values())}
-    names = name_themes(opinions, clusters, products)
-    for cluster, name, lender in zip(clusters, names, lenders(opinions, clusters, names, products, embed), strict=True):
-        words = [*([lender.key, *lender.names.values()] if lender else []), *name.words[:1]]
-        target = next((by_word[key] for key in map(term_key, words) if key in by_word), NONE)
-        if target == NONE and words and (lender or opinions.reviews(cluster) > 1):
-            target, key = len(themes), new_key(words[0], {theme.key for theme in themes})
-            themes.append(Theme(key, (lender or name).names, tuple(name.words)))
-            by_word |= dict.fromkeys(map(term_key, words), target)
-        targets.append(target)
-    return themes[len(known) :], targets
-
-
-def _with_complaints_named(
-    opinions: Opinions, known: Themes, found: list[Theme], assigned: Indices
-) -> tuple[list[Theme], Indices]:
-    """Complaints that share only a verb are named by one of them. That would misname any praise, so they part."""
-    themes, assigned, blames = list(found), assigned.copy(), opinions.side < 0
-    for index, theme in enumerate(found):
-        members = assigned == len(known) + index
-        if is_lent(theme) or not (phrase := complaint_name(opinions, opinions.in_order(members), theme.examples[0])):
-            continue
-        renamed = replace(theme, names=theme.names | {"en": phrase})
-        if blames[members].mean() >= _MIN_COMPLAINTS:
-            themes[index] = renamed
-        elif opinions.reviews(np.flatnonzero(members & blames)) > 1:
-            assigned[members & blames] = len(known) + len(themes)
-            key = new_key(phrase, {each.key for each in (*known, *themes)})
-            themes.append(Theme(key, {"en": phrase}))
-    return themes, assigned
+def _finished(opinions: Opinions, themes: Themes, known: int, assigned: Indices) -> tuple[Themes, Indices]:
+    """The new themes get their examples, and those that lost all their opinions go."""
+    added = np.unique(assigned[assigned >= known])
+    renumbered = np.where(assigned < known, assigned, known + np.searchsorted(added, assigned)).astype(np.int32)
+    return (*themes[:known], *(_with_examples(themes[it], opinions, assigned == it) for it in added)), renumbered
 
 
 def _with_examples(theme: Theme, opinions: Opinions, members: Mask) -> Theme:

@@ -3,15 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import compress
 from typing import NamedTuple, TypeAlias
-
-import numpy as np
 
 from baobian.formatting import sanitize
 from baobian.opinions.opinion import MIN_SUBJECT
 from baobian.text.scripts import is_chinese
-from baobian.themes.opinions import ELLIPSIS, Indices, Opinions
+from baobian.themes.opinions import Indices, Opinions
 from baobian.themes.space import MIN_VENTING, Vectors
 from baobian.themes.terms import FUNCTION_WORD, bare, content_words, term_key
 
@@ -24,9 +21,6 @@ _MIN_LANGUAGE = 0.05  # of a theme's opinions, for it to have a name in their la
 _MIN_FURTHER = 0.5  # of the first word's score, for a further one to join it in the name
 _MIN_USED = 0.07  # of a theme's reviews, that use each word of its name
 _MIN_NAMED = 0.25  # and that use any. With fewer, it has no one subject.
-_MIN_NAME_CERTAINTY = 0.7
-_NAME_PHRASE_LENGTHS = range(8, 41)
-_ODD_WORD_COST = 0.2
 _MAX_PHRASE_LENGTH = 70
 _CLARITY_WEIGHT = 1.0
 _CONJUNCTION = re.compile(
@@ -101,29 +95,11 @@ def _chosen(used: list[_Words], weights: dict[str, float]) -> list[str]:
     return chosen
 
 
-def complaint_name(opinions: Opinions, members: Indices, word: str) -> str | None:
-    """A short phrase for the complaints of a theme named by no English noun: "Won't open" says more than "Open"."""
-    if not word.isascii():
-        return None
-    key, members = term_key(word), members[:_MAX_MEMBERS]
-    words = [_words(opinions, index, defaultdict(Counter)) for index in members.tolist()]
-    as_term, blames = [own.get(key) for own in words], opinions.side[members] < 0
-    if not blames.any() or as_term.count(True) >= as_term.count(False) / 4:
-        return None
-    members, words = members[blames], list(compress(words, blames))
-    counts = Counter(each for own in words for each in own)
-    phrases = opinions.phrase[members]
-    fits = [len(it) in _NAME_PHRASE_LENGTHS and ELLIPSIS not in it and not _DANGLING.search(it) for it in phrases]
-    usable = (opinions.certainty[members] >= _MIN_NAME_CERTAINTY) & fits & opinions.quotable[members]
-    with_word = usable & [key in own for own in words]
-    # The word may be one that only praise uses, as "easy" is.
-    if not (usable := with_word if with_word.any() else usable & list(map(bool, words))).any():
-        return None
-    # "Stopped working" names them all, and "Hulu stopped working" only one.
-    oddities = np.array([sum(counts[each] < max(2, _MIN_NAMED * len(words)) for each in own) for own in words])
-    directions = opinions.directions(members)
-    typical = directions @ directions.mean(axis=0) - _ODD_WORD_COST * oddities
-    return typical_phrase(opinions, members[usable], typical[usable].astype(np.float32))
+def is_verbal(opinions: Opinions, members: Indices, word: str) -> bool:
+    """Whether an English word is seldom what these opinions judge, as a verb or an adjective is."""
+    key = term_key(word)
+    as_term = [_words(opinions, index, defaultdict(Counter)).get(key) for index in members[:_MAX_MEMBERS].tolist()]
+    return word.isascii() and as_term.count(True) < as_term.count(False) / 4
 
 
 def typical_phrase(opinions: Opinions, members: Indices, typical: Vectors) -> str:

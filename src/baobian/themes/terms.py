@@ -20,7 +20,8 @@ FUNCTION_WORD = re.compile(
     "|should|dont|cant|doesnt|get|gets|got|keeps?|makes?|not|no|never|me|my|we|our|your|its|their|all|any|some|very|too"
     "|really|just|even|still|also|always|only|more|most|much|many|lots?|bit|well|like|good|great|nice|best|love|bad"
     "|poor|worst|terrible|yet|again|now|ever|way|one|other|over|down|because|see|use|used|need|want|time"
-    "|nothing|something|anything|things?|back|guys?|problems?|issues?"
+    "|nothing|something|anything|things?|back|guys?|problems?|issues?|pretty|little|quite|super|extremely|constantly"
+    "|done|don|this|that|it|they|you"
     "|非常|特别|比较|有点|真的|实在|十分|一直|一点|一个|一下|根本|完全|还是|就是|不是|没有|不能|不会|可以|什么|怎么"
     "|这么|那么|这样|已经|而且|但是|感觉|居然|竟然|时候|不错|不好|不行|满意|喜欢|垃圾|[很太挺真超还也都].",
     re.IGNORECASE,
@@ -35,6 +36,8 @@ _DETERMINER = re.compile(
 )
 _PRONOUN = re.compile(r"it|they|them|this|that|these|those|you|he|she|one|thing|everything|[它他她你][们]?|这|那|")
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ings?|ed|es?)$|(?<=[a-z]{2})(?<![sui])s$")
+_STEM_END = re.compile(r"(?<=[a-z]{3})e$|(?<=([bdgmnpt]))\1y?$")
+_STEM_LENGTH = 6
 _MIN_BLAMED, _MIN_BLAME = 5, 0.95  # opinions on a term, and their negative share, for it to be only ever blamed
 _MIN_POINTED = 3
 _MIN_BRAND = 20  # opinions on a name of the product
@@ -56,6 +59,12 @@ def term_key(term: str) -> str:
     """Equal for "The batteries" and "battery", or "charges" and "charged". A pronoun's is blank."""
     key = bare(fold(term).lower().strip())
     return "" if _PRONOUN.fullmatch(key) else _ENDING.sub("", re.sub(r"(?<=[a-z]{2})ie[sd]$", "y", key))
+
+
+def word_key(word: str) -> str:
+    """Looser than `term_key`: equal for "connection" and "connects", or "lagging" and "lag"."""
+    key = term_key(word)
+    return _STEM_END.sub("", key)[:_STEM_LENGTH] if key.isascii() else key
 
 
 def find_products(opinions: Opinions) -> tuple[set[str], Opinions]:

@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from baobian.reporting.annotated import Annotated, Mentions, Side
-from baobian.reporting.columnar import NONE
+from baobian.reporting.columnar import NONE, Integers
 from baobian.themes import Themes, find_issues, find_themes
 from baobian.themes.matching import adopt
 from baobian.themes.space import Embed
+
+_SURE_SIDE = 0.75
 
 
 def with_found_themes(rows: Annotated, embed: Embed, saved: Themes | None, earlier: Themes | None) -> Annotated:
@@ -16,6 +18,7 @@ def with_found_themes(rows: Annotated, embed: Embed, saved: Themes | None, earli
     mentions, opinions = rows.mentions, rows.opinions
     found, pinned = rows.by_opinion(mentions.found, NONE), rows.by_opinion(mentions.pinned, True)
     themes, found = find_themes(opinions, embed, rows.topics, found, pinned)
+    mentions = _settled(mentions, found[mentions.id])
     if earlier is not None:
         themes = tuple(replace(theme, new=index >= len(earlier)) for index, theme in enumerate(themes))
     if saved is not None:
@@ -24,6 +27,12 @@ def with_found_themes(rows: Annotated, embed: Embed, saved: Themes | None, earli
     issues, issue = find_issues(opinions, found)
     mentions = _overruled(replace(mentions, found=found[mentions.id], found_issue=issue[mentions.id]), len(themes))
     return replace(rows, topics=themes, issues=issues, mentions=mentions).with_themes(themes)
+
+
+def _settled(mentions: Mentions, found: Integers) -> Mentions:
+    """A doubtful complaint finds a theme only by using its word. If its side is sure, that leaves little to doubt."""
+    placed = (mentions.side == Side.NEGATIVE) & ~mentions.pinned & (found != NONE)
+    return replace(mentions, uncertain=np.where(placed, mentions.confidence < _SURE_SIDE, mentions.uncertain))
 
 
 def _overruled(mentions: Mentions, themes: int) -> Mentions:
