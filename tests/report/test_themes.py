@@ -213,3 +213,15 @@ def test_corrected_aspect_cells_are_obeyed(table, tmp_path, aspect_file, named):
     rows[0]["aspect_delivery"], rows[1]["aspect_delivery"], rows[7]["aspect_price"] = "Positive", "", "负面"
     table(list(rows[0]), [row.values() for row in rows], "scored.csv")
     assert found() == ({"delivery": 3, "lid": 3, "price": 1}, {"delivery": 1})
+
+
+def test_a_doubtful_complaint_in_praise_counts_if_it_names_its_theme_and_its_side_is_sure(analyzer, monkeypatch):
+    read = analyzer.reader._read
+
+    def doubting_praise(text):
+        reading, certainty = read(text), 0.5 if text.startswith("good") else 1
+        return replace(reading, findings=tuple(replace(it, certainty=certainty) for it in reading.findings))
+
+    monkeypatch.setattr(analyzer.reader, "_read", doubting_praise)
+    texts = ["the lid is bad"] * 4 + ["good, but the lid is bad", "good, but maybe the lid is bad"]
+    assert counts(figures(texts)["complaints"]) == {"lid": 5}

@@ -92,10 +92,14 @@ def test_a_doubtful_complaint_needs_a_word_of_its_theme():
 
 
 def test_strays_that_share_a_subject_are_a_theme_and_those_that_share_another_word_are_none():
-    perks = [(f"{word} [perks]", -1, [9, 10 + n, 20 + n, 30 + n]) for n, word in enumerate(["dull", "weak", "rare"])]
-    today = [(f"{word} today", -1, [8, 40 + n, 50 + n, 60 + n]) for n, word in enumerate(["fell", "sank", "burst"])]
+    perks = [
+        (f"{word} [perks]", -1, [9, 10 + n, 20 + n, 30 + n]) for n, word in enumerate(["dull", "weak", "rare", "odd"])
+    ]
+    today = [
+        (f"{word} today", -1, [8, 40 + n, 50 + n, 60 + n]) for n, word in enumerate(["fell", "sank", "burst", "shook"])
+    ]
     names = themes_of([*THREE_THEMES, *perks, *today])
-    assert [names[phrase] for phrase, *_ in [*perks, *today]] == ["Perks"] * 3 + [None] * 3
+    assert [names[phrase] for phrase, *_ in [*perks, *today]] == ["Perks"] * 4 + [None] * 4
 
 
 @pytest.mark.parametrize(("axes", "name"), [([5, 7], "Microphone"), ([7, 8], "Mic")])

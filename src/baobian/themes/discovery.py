@@ -63,7 +63,7 @@ def find_themes(
     themes, assigned = with_faults_named(opinions, themes, len(known), assigned, products)
 
     words, complaints = ComplaintWords(opinions, vectors, products), free[opinions.side[free] < 0]
-    assigned[complaints] = words.place(themes, assigned, complaints)
+    assigned[complaints] = words.place(themes, np.where(pinned, NONE, assigned), complaints)
     clusters = list(islice(words.clusters(complaints[assigned[complaints] == NONE]), MAX_WORD_THEMES))
     themes, targets = name_clusters(opinions, vectors, clusters, themes, products, embed)
     for cluster, target in zip(clusters, targets, strict=True):

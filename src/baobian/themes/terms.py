@@ -36,7 +36,7 @@ _DETERMINER = re.compile(
 )
 _PRONOUN = re.compile(r"it|they|them|this|that|these|those|you|he|she|one|thing|everything|[它他她你][们]?|这|那|")
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ings?|ed|es?)$|(?<=[a-z]{2})(?<![sui])s$")
-_STEM_END = re.compile(r"(?<=[a-z]{3})e$|(?<=([bdgmnpt]))\1y?$")
+_AFFIX = re.compile(r"^(?:un|im)(?=[a-z]{6})|(?<=[a-z]{3})e$|(?<=([bdgmnpt]))\1y?$")
 _STEM_LENGTH = 6
 _MIN_BLAMED, _MIN_BLAME = 5, 0.95  # opinions on a term, and their negative share, for it to be only ever blamed
 _MIN_POINTED = 3
@@ -62,9 +62,9 @@ def term_key(term: str) -> str:
 
 
 def word_key(word: str) -> str:
-    """Looser than `term_key`: equal for "connection" and "connects", or "lagging" and "lag"."""
+    """Looser than `term_key`: equal for "connection" and "connects", or "unbalanced" and "balance"."""
     key = term_key(word)
-    return _STEM_END.sub("", key)[:_STEM_LENGTH] if key.isascii() else key
+    return _AFFIX.sub("", key)[:_STEM_LENGTH] if key.isascii() else key
 
 
 def find_products(opinions: Opinions) -> tuple[set[str], Opinions]:

@@ -18,12 +18,13 @@ from baobian.themes.terms import content_words, word_key
 from baobian.themes.theme import Theme, Themes
 
 _MAX_MEMBERS = 1000  # of a theme, for its centre
-_MIN_REVIEWS = 3  # that use a word, for it to point to a theme or to start one
-_MIN_OWNED = 0.6  # of a word's uses that are in one theme, for it to point there
-_MIN_NAME_OWNED = 0.3  # and if it is one of several in that theme's name
-_MIN_STRAY = 0.5  # of a word's uses that are in no theme, for it to start one
+_MIN_USES = 3  # of a word in one theme, for it to point there
+_MIN_OWNED = 0.6  # and their share of all its uses
+_MIN_NAME_OWNED = 0.3  # or that share, if it is one of several in that theme's name
+_MIN_REVIEWS = 4  # that use a word in no theme, for it to start one
+_MIN_STRAY = 0.5  # and their share of all its uses
 _MIN_STRAY_SHARE = 0.002  # and of all the complaints
-_MIN_AS_TERM = 0.2
+_MIN_AS_TERM = 0.3  # of those strays, that judge the thing that it names
 _LOYALTY = 0.05  # what a complaint must gain by moving
 
 
@@ -77,7 +78,7 @@ class ComplaintWords:
         owned = Counter((key, int(assigned[index])) for index, own in self._words.items() for key in own)
         pointers: dict[str, dict[int, float]] = defaultdict(dict)
         for (key, theme), count in owned.items():
-            if theme != NONE and count >= max(_MIN_REVIEWS, _MIN_OWNED * self._uses[key]):
+            if theme != NONE and count >= max(_MIN_USES, _MIN_OWNED * self._uses[key]):
                 pointers[key][theme] = WORD_BONUS
         for index, theme_names in enumerate(map(_names, themes)):
             for keys in map(_keys, theme_names):

@@ -10,7 +10,7 @@ from baobian.themes import Themes, find_issues, find_themes
 from baobian.themes.matching import adopt
 from baobian.themes.space import Embed
 
-_SURE_SIDE = 0.75
+_SURE_SIDE = 0.8
 
 
 def with_found_themes(rows: Annotated, embed: Embed, saved: Themes | None, earlier: Themes | None) -> Annotated:
