@@ -86,9 +86,10 @@ def test_a_complaint_far_from_a_theme_joins_it_only_by_using_its_word():
     assert (names["hinge of the lid"], names["hinge"]) == ("Lid", None)
 
 
-def test_a_doubtful_complaint_needs_a_word_of_its_theme():
-    names = themes_of([*THREE_THEMES, ("wobbly lid?", -1, 0), ("wobbly?", -1, 0), ("creaks", -1, 0)])
-    assert (names["wobbly lid?"], names["wobbly?"], names["creaks"]) == ("Lid", None, "Lid")
+def test_a_doubtful_complaint_needs_a_word_of_its_theme_where_a_sure_one_does_not():
+    rows = [(phrase, -1, [0, 10 + n]) for n, phrase in enumerate(["loose lid?", "wobbly?", "creaks"])]
+    names = themes_of([*THREE_THEMES, *rows])
+    assert [names[phrase] for phrase, *_ in rows] == ["Lid", None, "Lid"]
 
 
 def test_strays_that_share_a_subject_are_a_theme_and_those_that_share_another_word_are_none():

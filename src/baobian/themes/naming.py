@@ -37,6 +37,9 @@ def name_clusters(
             target, key = len(themes), new_key(words[0], {theme.key for theme in themes})
             themes.append(Theme(key, (lender or name).names, tuple(name.words)))
             by_word |= dict.fromkeys(map(term_key, words), target)
+        elif target >= len(known):
+            examples = tuple(dict.fromkeys([*themes[target].examples, *name.words[:1]]))
+            themes[target] = replace(themes[target], examples=examples)
         targets.append(target)
     return tuple(themes), targets
 

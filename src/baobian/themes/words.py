@@ -13,7 +13,7 @@ import numpy as np
 from baobian.themes.cluster import CHUNK, means
 from baobian.themes.opinions import Indices, Opinions
 from baobian.themes.smoothing import Smoothed
-from baobian.themes.space import MIN_CERTAINTY, NAME_BONUS, NEAR_THEME, NONE, SHARED_WORD, WORD_BONUS, Vectors
+from baobian.themes.space import DOUBT_COST, MIN_FIT, NAME_BONUS, NONE, SHARED_WORD, WORD_BONUS, Vectors
 from baobian.themes.terms import content_words, word_key
 from baobian.themes.theme import Theme, Themes
 
@@ -40,7 +40,7 @@ class ComplaintWords:
         self._uses = Counter(key for own in self._words.values() for key in own)
 
     def place(self, themes: Themes, assigned: Indices, free: Indices) -> Indices:
-        """The theme of each `free` complaint, or `NONE`. A doubtful one needs a word of its theme."""
+        """The theme of each `free` complaint, or `NONE`. It moves only to a theme whose word it uses."""
         opinions, placed = self._opinions, np.full(len(free), NONE, np.int32)
         blamed = np.isin(np.arange(len(themes)), assigned[opinions.side < 0])  # praise may have named the others
         if not blamed.any():
@@ -51,10 +51,10 @@ class ComplaintWords:
             indices = free[first : first + CHUNK]
             bonus = np.array([self._bonus(index, pointers, len(themes)) for index in indices.tolist()])
             is_own = assigned[indices, None] == np.arange(len(themes))
-            is_sure = opinions.certainty[indices, None] >= MIN_CERTAINTY
-            fit = (self._vectors(indices) @ centres.T + bonus + _LOYALTY * is_own) * blamed
-            fit *= (bonus > 0) | (is_own & is_sure)
-            placed[first : first + CHUNK] = np.where(fit.max(axis=1) >= NEAR_THEME, fit.argmax(axis=1), NONE)
+            fit = self._vectors(indices) @ centres.T + bonus - DOUBT_COST * (1 - opinions.certainty[indices, None])
+            fits = (fit >= MIN_FIT) & blamed & (is_own | (bonus > 0))
+            best = ((fit + _LOYALTY * is_own) * fits).argmax(axis=1)
+            placed[first : first + CHUNK] = np.where(fits.any(axis=1), best, NONE)
         return placed
 
     def clusters(self, strays: Indices) -> Iterator[Indices]:
@@ -100,8 +100,8 @@ def _keys(phrase: str) -> list[str]:
 
 
 def _names(theme: Theme) -> list[str]:
-    """Its first example is the word that it was found by, which a built-in name may lack."""
-    return [*theme.names.values(), *theme.examples[:1]]
+    """Its examples begin with the words that it was found by, which a built-in name may lack."""
+    return [*theme.names.values(), *(each for each in theme.examples if list(content_words(each)) == [each])]
 
 
 def _mean_cosine(vectors: Vectors) -> float:

@@ -30,7 +30,7 @@ def with_found_themes(rows: Annotated, embed: Embed, saved: Themes | None, earli
 
 
 def _settled(mentions: Mentions, found: Integers) -> Mentions:
-    """A doubtful complaint finds a theme only by using its word. If its side is sure, that leaves little to doubt."""
+    """A doubtful complaint gets a theme only if it fits well. That leaves just its side in doubt."""
     placed = (mentions.side == Side.NEGATIVE) & ~mentions.pinned & (found != NONE)
     return replace(mentions, uncertain=np.where(placed, mentions.confidence < _SURE_SIDE, mentions.uncertain))
 
