@@ -225,3 +225,10 @@ def test_a_doubtful_complaint_in_praise_counts_if_it_names_its_theme_and_its_sid
     monkeypatch.setattr(analyzer.reader, "_read", doubting_praise)
     texts = ["the lid is bad"] * 4 + ["good, but the lid is bad", "good, but maybe the lid is bad"]
     assert counts(figures(texts)["complaints"]) == {"lid": 5}
+
+
+def test_merged_themes_share_an_issue_that_has_one_name(annotated):
+    rows = annotated(["bad lid"] * 4 + ["bad handle"] * 3)
+    rows = replace(rows, issues=("Broken", "broken"))
+    (parts,) = aggregate(rows.with_themes(merge(rows.topics, "handle", "lid"))).complaints
+    assert [(issue.name.lower(), issue.reviews.count) for issue in parts.issues] == [("broken", 7)]

@@ -216,7 +216,8 @@ class Annotated:
         added, issue = find_issues(self.opinions, np.where(moved, claimed, NONE))
         issues = issues[: mentions.found_issue.max(initial=NONE) + 1]
         issue = np.where(moved[mentions.id], _shifted(issue, len(issues))[mentions.id], mentions.found_issue)
-        mentions = replace(mentions, topic=counted_as(themes)[claimed[mentions.id]], issue=issue)
+        topic = counted_as(themes)[claimed[mentions.id]]
+        mentions = replace(mentions, topic=topic, issue=_joined_by_name(issue, topic, issues + added))
         return replace(self, topics=themes, issues=issues + added, mentions=mentions)
 
     def moved(self, keys: Mapping[int, str | None]) -> Self:
@@ -341,3 +342,10 @@ class Annotated:
 
 def _shifted(indices: Integers, offset: int) -> Integers:
     return np.where(indices == NONE, NONE, indices + offset)
+
+
+def _joined_by_name(issue: Integers, topic: Integers, names: Sequence[str]) -> Integers:
+    """Merged themes may each bring an issue of the same name."""
+    codes = np.unique([*map(str.casefold, names), ""], return_inverse=True)[1]  # `NONE` indexes the last
+    _, first, cell = np.unique(topic * np.int64(len(codes)) + codes[issue], return_index=True, return_inverse=True)
+    return issue[first][cell]

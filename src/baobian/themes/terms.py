@@ -21,7 +21,7 @@ FUNCTION_WORD = re.compile(
     "|really|just|even|still|also|always|only|more|most|much|many|lots?|bit|well|like|good|great|nice|best|love|bad"
     "|poor|worst|terrible|yet|again|now|ever|way|one|other|over|down|because|see|use|used|need|want|time"
     "|nothing|something|anything|things?|back|guys?|problems?|issues?|pretty|little|quite|super|extremely|constantly"
-    "|done|don|this|that|it|they|you"
+    "|done|having|able|don|this|that|it|they|you"
     "|非常|特别|比较|有点|真的|实在|十分|一直|一点|一个|一下|根本|完全|还是|就是|不是|没有|不能|不会|可以|什么|怎么"
     "|这么|那么|这样|已经|而且|但是|感觉|居然|竟然|时候|不错|不好|不行|满意|喜欢|垃圾|[很太挺真超还也都].",
     re.IGNORECASE,
