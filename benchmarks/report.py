@@ -1,6 +1,6 @@
 """Does the report give the right shares by group, and what does it cost?
 
-    python -m benchmarks.report DATA [--model balanced] [--split test] [--rows 50000]
+    python -m benchmarks.report DATA [--model balanced] [--split test] [--rows 50000] [--against OTHER/src]
 
 This reads zh/shopping, with `text`, `label` and `category`. Memory is measured on Linux and macOS.
 """
@@ -8,22 +8,19 @@ This reads zh/shopping, with `text`, `label` and `category`. Memory is measured 
 import json
 import random
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
-from baobian import Analyzer, Report
-from baobian.reporting.aggregate import aggregate
+from baobian import Analyzer
 from baobian.reporting.annotate import annotate
 from baobian.reporting.annotated import Annotated
 from baobian.reporting.read import ExportOptions, read_export
-from baobian.reporting.selection import Filter, select
 from baobian.reviews import LabelSet
-from benchmarks.commands import Cost, run_command, write_rows
-from benchmarks.inputs import Row, common_options, read_split, show, spread
+from benchmarks.commands import Cost, run_command, source_folder, write_rows
+from benchmarks.inputs import Row, common_options, read_split, show
 
 LARGE_CATEGORY = 200
 Rows = Sequence[Row]
@@ -33,10 +30,11 @@ Rows = Sequence[Row]
 class Bench:
     folder: Path
     model: str
+    against: Path | None
 
-    def run(self, command: str, rows: Rows, output: str, *options: str) -> Cost:
-        source = write_rows(self.folder / "reviews.csv", rows)
-        return run_command(command, source, "-o", self.folder / output, "--force", "--model", self.model, *options)
+    def run(self, command: str, rows: Rows, output: str, *options: str, source: Path | None = None) -> Cost:
+        files = write_rows(self.folder / "reviews.csv", rows), "-o", self.folder / output
+        return run_command(command, *files, "--force", "--model", self.model, *options, source=source)
 
     def groups(self, rows: Rows, by: str) -> dict[str, dict[str, Any]]:
         """Each group's figures, as the report gives them."""
@@ -74,24 +72,13 @@ def costs(bench: Bench, rows: Rows) -> Iterator[tuple[str, str]]:
     yield f"{len(rows):,} reviews: time as a multiple of `score`", times
     yield "The same: peak memory", f"{report.peak_bytes / 1e6:,.0f} MB"
     yield "The same: page size", f"{(bench.folder / 'report.html').stat().st_size / 1e6:.1f} MB"
-    yield from clicks(bench)
-
-
-def clicks(bench: Bench) -> Iterator[tuple[str, str]]:
-    """How long the figures take to follow a filter or a correction, on the file that `costs` wrote."""
-    rows = annotated(bench.folder / "reviews.csv", Analyzer.load(bench.model), "category")
-    recent = Filter(since=date(2025, 3, 1))
-    actions = {
-        "a filter": lambda: aggregate(rows, select(rows.export, recent), by="category"),
-        "a correction": lambda: aggregate(rows.corrected({0: rows.labels.names[0]}), by="category"),
-    }
-    for name, action in actions.items():
-        seconds = []
-        for _ in range(5):
-            started = time.perf_counter()
-            Report(action(), bench.model)
-            seconds.append(time.perf_counter() - started)
-        yield f"The same: seconds to count again after {name}", spread(seconds, 2)
+    if bench.against:
+        other = bench.run("report", rows, "report.html", "--by", "category", source=bench.against)
+        yield (
+            "The same: time as a multiple of the other's",
+            f"{report.seconds / other.seconds:.1f} ({other.seconds:.0f} s)",
+        )
+        yield "The same: the other's peak memory", f"{other.peak_bytes / 1e6:,.0f} MB"
 
 
 def annotated(path: Path, analyzer: Analyzer, column: str | None) -> Annotated:
@@ -103,12 +90,13 @@ def annotated(path: Path, analyzer: Analyzer, column: str | None) -> Annotated:
 def main() -> None:
     parser = common_options(__doc__)
     parser.add_argument("--rows", type=int, default=50_000, help="training reviews to measure the cost on; 0 skips it")
+    parser.add_argument("--against", type=source_folder, help="the src folder of another checkout")
     arguments = parser.parse_args()
 
     corpus = arguments.data / "zh" / "shopping"
     labelled, many = read_split(corpus, arguments.split), read_split(corpus, "train")[: arguments.rows]
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), arguments.model)
+        bench = Bench(Path(folder), arguments.model, arguments.against)
         print("| Figure | Measured |\n| --- | --: |")
         for measure, rows in [(category_shares, labelled), (costs, many)]:
             for name, value in measure(bench, rows) if rows else ():

@@ -38,11 +38,11 @@ def summarise(export: Path, analyzer: Analyzer) -> Summary:
     return aggregate(annotate(read_export([export], ExportOptions(), labels), analyzer))
 
 
-def sheets(summary: Summary) -> dict[str, Iterable[str]]:
+def sheets(summary: Summary, n_listed: int) -> dict[str, Iterable[str]]:
     rows, draw = summary.rows, np.random.default_rng(0)
     negative = draw.permutation(np.flatnonzero(rows.negative))[:NEGATIVE_REVIEWS]
     pool = draw.permutation(np.flatnonzero(rows.scored))[:POOL]
-    listed = draw.permutation(rows.counted_indices[rows.counted.side == Side.NEGATIVE])[:LISTED]
+    listed = draw.permutation(rows.counted_indices[rows.counted.side == Side.NEGATIVE])[:n_listed]
     return {
         "1-negative-reviews.txt": [
             f"Read these reviews. Write the {COMMONEST} commonest complaints at the end, each with its count.",
@@ -116,6 +116,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", choices=["coverage", "sample", "tally"])
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+    parser.add_argument("--listed", type=int, default=LISTED, help="how many of the listed complaints to judge")
     parser.add_argument("--model", default="balanced")
     arguments = parser.parse_args()
     if arguments.command == "tally":
@@ -126,7 +127,7 @@ def main() -> None:
     summaries = {path.name.partition(".")[0]: summarise(path, analyzer) for path in arguments.paths}
     for name, summary in summaries.items() if folder else ():
         (folder / name).mkdir(parents=True)  # never over a reader's answers
-        for sheet, lines in sheets(summary).items():
+        for sheet, lines in sheets(summary, arguments.listed).items():
             (folder / name / sheet).write_text("\n\n".join(lines) + "\n", "utf-8")
     return coverage(summaries.items())
 

@@ -7,7 +7,6 @@ The checkouts take turns, and each figure is a median.
 """
 
 import argparse
-import os
 import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -16,7 +15,7 @@ from statistics import median
 from openpyxl import Workbook
 
 from baobian.formatting import markdown_table
-from benchmarks.commands import Cost, run_command
+from benchmarks.commands import Cost, run_command, source_folder
 from benchmarks.inputs import machine
 
 SOURCE = Path(__file__).parents[1] / "src"
@@ -39,18 +38,16 @@ def write_reviews(path: Path, rows: int) -> None:
 
 
 def cost(source: Path, workbook: Path) -> Cost:
-    os.environ["PYTHONPATH"] = str(source.resolve())
-    return run_command("score", workbook, "-o", workbook.with_stem("scored"), "--model", "fast", "--force")
+    output = workbook.with_stem("scored")
+    return run_command("score", workbook, "-o", output, "--model", "fast", "--force", source=source)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--against", type=Path, help="the src folder of another checkout")
+    parser.add_argument("--against", type=source_folder, help="the src folder of another checkout")
     arguments = parser.parse_args()
-    if arguments.against and not (arguments.against / "baobian").is_dir():
-        parser.error(f"{arguments.against} holds no baobian package")
     sources = {"This checkout": SOURCE} | ({"The other": arguments.against} if arguments.against else {})
     with tempfile.TemporaryDirectory() as folder:
         write_reviews(workbook := Path(folder, "reviews.xlsx"), arguments.rows)
