@@ -18,6 +18,7 @@ from baobian.training.config import TrainConfig
 from baobian.training.prepare import Resources
 from baobian.training.recipe import Recipe, load_recipe, with_settings
 from baobian.training.splits import select
+from baobian.training.vectors import BUNDLED
 from papers.experiments import Experiment, changed
 from papers.key_words import without_examples
 from papers.summaries import pace_table, tuning_table
@@ -46,7 +47,7 @@ def check_sources(experiment: Experiment, sources: Sources) -> None:
         if resources.stopwords and not Path(resources.stopwords).is_file():
             raise BaobianError(f"There is no file {resources.stopwords}.\nName the HIT stop list with --stopwords.")
         for pipeline in filter(None, (resources.vectors, resources.parser)):
-            if not find_pipeline(pipeline):
+            if pipeline != BUNDLED and not find_pipeline(pipeline):
                 raise BaobianError(
                     f"The tables of {experiment.corpus} need spaCy's pipeline {pipeline}.\n"
                     "Install it and leave out --pipelines, or name the folder that holds it with --pipelines."
@@ -77,13 +78,13 @@ def recipe_of(config: TrainConfig) -> Recipe:
 def complete(config: TrainConfig, experiment: Experiment, sources: Sources) -> TrainConfig:
     """With the table's settings, and the stop list, parser and word vectors that the row needs."""
     config, language = changed(config, experiment.settings), experiment.corpus.partition("/")[0]
-    config = changed(config, {"extra_words": 0})  # the published tables know the training words alone
+    config = changed(config, {"extra_words": config.settings.get("extra_words", 0)})  # only where a row asks for them
     recipe = recipe_of(config)
     if recipe.needs_stopwords and sources.stopwords is None:
         raise BaobianError(f"{config.recipe} needs the HIT stop list.\nName its file with --stopwords.")
     resources = Resources(
         stopwords=str(sources.stopwords) if recipe.needs_stopwords else None,
-        vectors=sources.pipeline("en_core_web_lg") if language == "en" else None,
+        vectors=sources.pipeline("en_core_web_lg") if language == "en" else config.resources.vectors,
         parser=sources.pipeline(f"{language}_core_web_sm") if recipe.text.tokeniser == "parsed" else None,
     )
     return replace(config, resources=resources)

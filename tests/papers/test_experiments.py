@@ -31,16 +31,25 @@ def write_corpus(folder, extra=()):
 def test_every_row_of_a_table_is_a_recipe_of_its_own_with_the_inputs_that_it_needs(name):
     experiment = EXPERIMENTS[name]
     configs = [complete(config, experiment, SOURCES) for config in experiment.rows.values()]
-    assert len({repr(recipe_of(config)) for config in configs}) == len(configs)
-    for config in configs:
-        assert bool(config.resources.vectors) == experiment.corpus.startswith("en/")
+    assert len({repr((recipe_of(config), config.resources)) for config in configs}) == len(configs)
+    for row, config in zip(experiment.rows, configs, strict=True):
+        assert bool(config.resources.vectors) == (experiment.corpus.startswith("en/") or row.endswith("-bundled"))
         assert bool(config.resources.parser) == name.startswith("samf")
         assert bool(config.resources.stopwords) == (config.recipe == "reformer-paper")
     assert experiment.is_tuning == name.endswith("tuning")
 
 
-def test_samfs_baselines_share_its_words_and_schedule():
-    samf, *baselines = map(recipe_of, EXPERIMENTS["samf-imdb"].rows.values())
+def test_some_rows_of_a_table_can_run_alone():
+    table = EXPERIMENTS["reformer-waimai"]
+    assert (table.only(["lstm"]).rows, table.only(None)) == ({"lstm": table.rows["lstm"]}, table)
+    with pytest.raises(BaobianError, match=r'no row "gru"\.\n.*lstm'):
+        table.only(["lstm", "gru"])
+
+
+@pytest.mark.parametrize("name", ["samf-imdb", "samf-mr", "samf-sst2"])
+def test_samfs_baselines_share_its_words_and_schedule(name):
+    table = EXPERIMENTS[name]
+    samf, *baselines = (recipe_of(complete(config, table, SOURCES)) for config in table.rows.values())
     for each in baselines:
         assert (each.text, each.embedding, each.training.window) == (samf.text, samf.embedding, samf.training.window)
 
