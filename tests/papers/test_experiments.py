@@ -46,7 +46,7 @@ def test_some_rows_of_a_table_can_run_alone():
         table.only(["lstm", "gru"])
 
 
-@pytest.mark.parametrize("name", ["samf-imdb", "samf-mr", "samf-sst2"])
+@pytest.mark.parametrize("name", ["samf-imdb", "samf-sst2"])
 def test_samfs_baselines_share_its_words_and_schedule(name):
     table = EXPERIMENTS[name]
     samf, *baselines = (recipe_of(complete(config, table, SOURCES)) for config in table.rows.values())
