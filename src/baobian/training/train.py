@@ -31,6 +31,7 @@ from baobian.training.devices import choose_device, limit_threads
 from baobian.training.examples import Examples
 from baobian.training.export import export_graph
 from baobian.training.loop import fit
+from baobian.training.memory import HeapTrimmer
 from baobian.training.ngrams import fit_ngrams
 from baobian.training.prepare import TrainingSetup
 from baobian.training.quantise import quantise
@@ -101,6 +102,7 @@ def train_model(
             setup.extra_words.add_to(setup.model.embed)
             dev_examples = encode(dev, tokeniser)
         logger.info("Exporting and calibrating.")
+        HeapTrimmer().trim_if_grown()  # the export's large buffers can't reuse what training freed
         network, graph, probabilities = _export(setup, dev_examples, config.threads)
         networks, files, cascade = {"model": network}, {_GRAPH: graph, **tokeniser.files()}, None
         if setup.with_ngrams:
@@ -153,6 +155,7 @@ def _export(setup: TrainingSetup, dev: Examples, threads: int | None) -> tuple[N
         unquantised["dev, before int8"] = floats.logits(dev.ids, threads)
         quantise(graph, integer_products=settings.weights == "int8")
     stored = graph.SerializeToString()
+    del graph  # ONNX Runtime is about to make two more copies
     logits = Graph(stored, network).logits(dev.ids, threads)
     temperature = fit_temperature(logits, targets)
     scores = {
