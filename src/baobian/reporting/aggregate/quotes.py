@@ -47,6 +47,7 @@ class Quoter:
         sizes = np.array([len(passage.encode()) for passage in passages])
         agreeing = ~rows.stars_disagree[review] & (rows.side[review] == mentions.side)
         readable = (sizes >= _MIN_PASSAGE_BYTES) & (sizes <= _MAX_PASSAGE_BYTES)
+        readable &= mentions.end - mentions.start > 1  # a lone "a" is a scrap of some other opinion
         in_language = self._in_language[review]
         in_language &= in_language.sum() > 1  # the only one in its language is often a stray
         # Each criterion outweighs all that follow it.
