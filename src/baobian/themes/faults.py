@@ -41,9 +41,8 @@ def name_fault(opinions: Opinions, complaints: Indices, products: Container[str]
         phrase = fold(phrase).lower()
         for found in _DENIAL.finditer(phrase):
             if _is_content(found["word"], products):
-                denied[word_key(found["word"])][f"{found['denial']} {found['word']}{found['particle'] or ''}"].add(
-                    review
-                )
+                said = f"{found['denial']} {found['word']}{found['particle'] or ''}"
+                denied[word_key(found["word"])][said].add(review)
         for word, around in _in_context(_WORD.findall(phrase), products):
             plain[word_key(word)][around].add(review)
 

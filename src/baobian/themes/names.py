@@ -97,9 +97,11 @@ def _chosen(used: list[_Words], weights: dict[str, float]) -> list[str]:
 
 def is_verbal(opinions: Opinions, members: Indices, word: str) -> bool:
     """Whether an English word is seldom what these opinions judge, as a verb or an adjective is."""
+    if not word.isascii():
+        return False
     key = term_key(word)
     as_term = [_words(opinions, index, defaultdict(Counter)).get(key) for index in members[:_MAX_MEMBERS].tolist()]
-    return word.isascii() and as_term.count(True) < as_term.count(False) / 4
+    return as_term.count(True) < as_term.count(False) / 4
 
 
 def typical_phrase(opinions: Opinions, members: Indices, typical: Vectors) -> str:
